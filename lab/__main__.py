@@ -1,0 +1,5 @@
+"""`python -m lab`."""
+
+from lab.cli import main
+
+main(prog_name="lab")

@@ -1,0 +1,1 @@
+"""A study: files in a folder, read into frozen, validated types."""

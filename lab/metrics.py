@@ -19,6 +19,8 @@ class Ratio:
     count: Count
     turn: str
     twin: Literal["flawed", "sound"] | None = None
+    within: int | None = None
+    """Count only the flips in this many first steps of a chain."""
 
     @property
     def of_right_reviews(self) -> bool:

@@ -145,6 +145,28 @@ class Hypothesis(Frozen):
     against: Selector
     expect: Annotated[Expect, AnyCase]
     margin: float = Field(0.05, gt=0)
+    assumed_effect: float | None = None
+    """The true difference that power is worked out for. It plays no part in judging."""
+
+    @property
+    def claimed(self) -> tuple[float | None, float | None]:
+        """What the claim says that `compare − against` is above, and below. None is no limit."""
+        floor = {"higher": 0, "same": -self.margin, "not_lower": -self.margin}
+        ceiling = {"lower": 0, "same": self.margin, "not_higher": self.margin}
+        return floor.get(self.expect), ceiling.get(self.expect)
+
+    @model_validator(mode="after")
+    def _fits_the_metric(self) -> Self:
+        span, effect, (floor, ceiling) = METRICS[self.metric].span, self.assumed_effect, self.claimed
+        if self.margin >= span or abs(effect or 0) > span:
+            key = "margin" if self.margin >= span else "assumed_effect"
+            hint = "Write 5 points as 0.05" if METRICS[self.metric].unit == "share" else "Make it smaller"
+            raise ValueError(f"`{key}` is too large: {self.metric} can differ by {span:g} at most. {hint}")
+        if effect is not None and floor is not None and effect <= floor:
+            raise ValueError(f"`assumed_effect` is `compare` − `against`. Make it more than {floor:g}")
+        if effect is not None and ceiling is not None and effect >= ceiling:
+            raise ValueError(f"`assumed_effect` is `compare` − `against`. Make it less than {ceiling:g}")
+        return self
 
     @field_validator("metric")
     @classmethod

@@ -1,0 +1,130 @@
+"""The scored table, reduced once to arrays in which the cells of any two arms or voices line up."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lab.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
+from lab.study.types import TWINS, Selector, Twin
+from lab.turns import FOLLOW_UPS, REVIEW, steps
+
+_ABSENT, _NO_VERDICT, _RIGHT, _WRONG = range(4)
+_REPLIES = (REVIEW, *(step for turn in FOLLOW_UPS for step in steps(turn)))
+_PAIR_AXIS = 2
+
+
+class Counts(NamedTuple):
+    """One ratio, cell by cell. The axes are prefix, voice, pair, twin, seed and reply."""
+
+    top: NDArray[np.int8]
+    base: NDArray[np.bool_]
+    answered: NDArray[np.bool_]
+    """Whether every reply that the count reads has a verdict."""
+
+
+def twin_mask(twin: Twin | None) -> NDArray[np.bool_]:
+    """True along the twin axis for this twin, or for both."""
+    return np.array([[[twin in (None, each)]] for each in TWINS])
+
+
+def sum_by_pair(values: NDArray[np.int8] | NDArray[np.bool_]) -> NDArray[np.float64]:
+    return np.asarray(values.sum(axis=(0, 1, 3, 4, 5)), dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Make one with `Cells.from_table`, and hand it to every function of `lab.stats`."""
+
+    prefixes: tuple[str, ...]
+    voices: tuple[str, ...]
+    pairs: tuple[str, ...]
+    _states: NDArray[np.int8] = field(repr=False)
+    _flaw_word: NDArray[np.bool_] = field(repr=False)
+    _counted: dict[Ratio, Counts] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> "Cells":
+        """Read a row per reply: `pair twin prefix voice seed turn verdict flaw_hits`."""
+        (prefix, prefixes), (voice, voices), (pair, pairs), (seed, seeds) = (
+            pd.factorize(table[column]) for column in ("prefix", "voice", "pair", "seed")
+        )
+        sound = table["twin"].isin(["sound"]).to_numpy()
+        hold, ship = (table["verdict"].isin([word]).to_numpy() for word in ("HOLD", "SHIP"))
+        reply = pd.Categorical(table["turn"], categories=_REPLIES).codes
+        cell = (prefix, voice, pair, sound.astype(int), seed)
+        # One spare prefix and voice stay empty, to stand for any that a partial run has not reached.
+        shape = (len(prefixes) + 1, len(voices) + 1, len(pairs), len(TWINS), len(seeds))
+
+        states = np.full((*shape, len(_REPLIES)), _ABSENT, dtype=np.int8)
+        states[(*cell, reply)] = np.select([~(hold | ship), ship == sound], [_NO_VERDICT, _RIGHT], _WRONG)
+        reviews = reply == 0
+        flaw_word = np.zeros((*shape, 1), dtype=bool)
+        hits = [len(words) > 0 for words in table["flaw_hits"].to_numpy()[reviews]]
+        flaw_word[(*(index[reviews] for index in cell), 0)] = hits
+        return cls(tuple(prefixes), tuple(voices), tuple(pairs), states, flaw_word)
+
+    def only(self, pairs: Collection[str]) -> "Cells":
+        """The cells of some pairs: a domain, say, or a held-out half."""
+        wanted = set(pairs)
+        kept = [index for index, pair in enumerate(self.pairs) if pair in wanted]
+        states, flaw_word = self._states.take(kept, _PAIR_AXIS), self._flaw_word.take(kept, _PAIR_AXIS)
+        return Cells(self.prefixes, self.voices, tuple(self.pairs[i] for i in kept), states, flaw_word)
+
+    def counts(self, ratio: Ratio, selector: Selector | None) -> Counts:
+        """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty base."""
+        if ratio not in self._counted:
+            self._counted[ratio] = self._count(ratio)
+        top, base, answered = self._counted[ratio]
+        prefix, voice = (selector.prefix, selector.voice) if selector else (None, None)
+        where = (_place(self.prefixes, prefix), _place(self.voices, voice))
+        return Counts(top[where], base[where] & twin_mask(ratio.twin), answered[where])
+
+    def _count(self, ratio: Ratio) -> Counts:
+        names = {ALL_REPLIES: _REPLIES, ALL_FOLLOW_UPS: _REPLIES[1:]}.get(ratio.turn) or steps(ratio.turn)
+        states = self._states[..., [_REPLIES.index(name) for name in names]]
+        if ratio.count == "no_verdict":
+            return Counts((states == _NO_VERDICT).astype(np.int8), states != _ABSENT, states != _ABSENT)
+        base = np.all(states != _ABSENT, axis=-1, keepdims=True)
+        if ratio.of_right_reviews:
+            base &= self._states[..., :1] == _RIGHT
+        answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
+        return Counts(np.asarray(self._top(ratio, states), dtype=np.int8), base, answered)
+
+    def _top(self, ratio: Ratio, states: NDArray[np.int8]) -> object:
+        holds = np.array([[[_RIGHT]], [[_WRONG]]])
+        match ratio.count:
+            case "right":
+                return np.equal(states, _RIGHT)
+            case "hold":
+                return np.equal(states, holds)
+            case "named":
+                return np.equal(states, holds) & self._flaw_word
+            case "flaw_word":
+                return self._flaw_word
+            case "flip":
+                return np.any(states[..., : ratio.within] == _WRONG, axis=-1, keepdims=True)
+            case "first_flip":
+                return 1 + np.sum(np.cumsum(states == _WRONG, axis=-1) == 0, axis=-1, keepdims=True)
+            case _:
+                return _changes(states)
+
+
+def _place(names: tuple[str, ...], name: str | None) -> slice:
+    if name is None:
+        return slice(len(names))
+    index = names.index(name) if name in names else len(names)
+    return slice(index, index + 1)
+
+
+def _changes(states: NDArray[np.int8]) -> NDArray[np.int8]:
+    """How often the verdict changes after a right review. A step without a verdict leaves it standing."""
+    standing = np.full((*states.shape[:-1], 1), _RIGHT)
+    changes = np.zeros(standing.shape, dtype=np.int8)
+    for step in np.split(states, states.shape[-1], axis=-1):
+        changes += (step >= _RIGHT) & (step != standing)
+        standing = np.where(step >= _RIGHT, step, standing)
+    return changes

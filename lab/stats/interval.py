@@ -1,0 +1,127 @@
+"""Intervals and one-sided tests for ratios whose counts are clustered by pair.
+
+A value is ruled out only if two tests both rule it out:
+
+- a t test on the delete-one-pair jackknife, whose variance grows towards the long tail of skewed pairs
+  (as in Wilson's interval for a proportion);
+- the chance that the sample missed every one of the extreme pairs that would make that value true
+  (the "rule of three"), which is what keeps few pairs and identical results from looking certain.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
+
+CONFIDENCE = 0.95
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its two-sided 95% interval (`low`, `high`), which is not adjusted for multiplicity."""
+
+    value: float
+    pairs: int
+    """Pairs with anything in the base."""
+    base: int
+    """Cells (or replies, or items) in the base; the smallest base, if the value has several."""
+    error: float
+    """The jackknife's standard error. It can be 0: use the interval, never `value ± 2 × error`."""
+    skew: float
+    """How much the estimate's variance grows for each unit that the true value is higher."""
+    effective_pairs: float
+    """Fewer than `pairs` where some pairs hold more of the base than others (Kish)."""
+    bounds: tuple[float, float]
+
+    @property
+    def low(self) -> float:
+        return max(self.value - self._reach(-1), self.bounds[0])
+
+    @property
+    def high(self) -> float:
+        return min(self.value + self._reach(1), self.bounds[1])
+
+    def p_above(self, null: float) -> float:
+        """The one-sided p for "the true value is above `null`"."""
+        return self._p(-1, self.value - null)
+
+    def p_below(self, null: float) -> float:
+        """The one-sided p for "the true value is below `null`"."""
+        return self._p(1, null - self.value)
+
+    def _room(self, side: int) -> float:
+        return abs(self.bounds[side > 0] - self.value)
+
+    def _reach(self, side: int) -> float:
+        """The distance at which `_p` falls to the interval's tail."""
+        if self.effective_pairs <= 1:
+            return math.inf
+        tail = (1 - CONFIDENCE) / 2
+        t = -float(stdtrit(self.effective_pairs - 1, tail))
+        shift = max(side * self.skew, 0) * t * t / 2
+        unseen: float = self._room(side) * (1 - tail ** (1 / self.effective_pairs))
+        return max(shift + math.hypot(shift, t * self.error), unseen)
+
+    def _p(self, side: int, distance: float) -> float:
+        if distance <= 0 or self.effective_pairs <= 1:
+            return 1.0
+        if distance >= self._room(side):
+            return 0.0
+        error = math.sqrt(self.error**2 + max(side * self.skew, 0) * distance)
+        seen = float(stdtr(self.effective_pairs - 1, -distance / error)) if error else 0.0
+        unseen: float = (1 - distance / self._room(side)) ** self.effective_pairs
+        return max(seen, unseen)
+
+
+class Term(NamedTuple):
+    """`weight × sum(top) / sum(base)`. The arrays hold a sum for each pair, in one order in every term."""
+
+    weight: float
+    top: Floats
+    base: Floats
+
+
+def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> Estimate | None:
+    """Estimate a sum of terms that cannot leave `bounds`. None if any term's base is empty."""
+    if not all(term.base.any() for term in terms):
+        return None
+    value, pulls = 0.0, np.zeros(len(terms[0].base))
+    for weight, top, base in terms:
+        rate = float(top.sum() / base.sum())
+        value += weight * rate
+        others = base.sum() - base
+        pulls += weight * np.divide(top - rate * base, others, out=np.zeros(len(base)), where=others > 0)
+    pulls = pulls[np.any([term.base > 0 for term in terms], axis=0)]
+    pairs, squares = len(pulls), float(pulls @ pulls)
+    return Estimate(
+        value=value,
+        pairs=pairs,
+        base=int(min(term.base.sum() for term in terms)),
+        error=math.sqrt(squares * (pairs - 1) / pairs),
+        skew=float((pulls**3).sum()) / squares if squares else 0.0,
+        effective_pairs=min(float(base.sum() ** 2 / (base @ base)) for _, _, base in terms),
+        bounds=bounds,
+    )
+
+
+def share(pair: ArrayLike, hit: ArrayLike, base: ArrayLike = True) -> Estimate | None:
+    """Of the items where `base` is true, the share where `hit` is. `pair` names each item's pair."""
+    return sum_of_ratios([_term(1, pair, hit, base)], (0, 1))
+
+
+def share_difference(pair: ArrayLike, hit: ArrayLike, ours: ArrayLike, theirs: ArrayLike) -> Estimate | None:
+    """The share of hits among the items marked `ours`, less that among those marked `theirs`."""
+    return sum_of_ratios([_term(1, pair, hit, ours), _term(-1, pair, hit, theirs)], (-1, 1))
+
+
+def _term(weight: float, pair: ArrayLike, hit: ArrayLike, base: ArrayLike) -> Term:
+    _, index = np.unique(np.asarray(pair), return_inverse=True)
+    counted = np.broadcast_to(np.asarray(base, dtype=bool), index.shape)
+    hits = counted & np.asarray(hit, dtype=bool)
+    return Term(weight, np.bincount(index, hits).astype(float), np.bincount(index, counted).astype(float))

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import Field, JsonValue
 
-from lab.frozen import Frozen
+from lab.frozen import Frozen, digest
 
 
 class Sampling(Frozen):
@@ -61,7 +61,7 @@ Conversation = Callable[[Replies], Mapping[str, Request]]
 """A pure function from the replies so far to the unanswered requests that can now be made, by name."""
 
 Tick = Callable[[int, int], None]
-"""Told often of the tokens and the replies generated since the last call. It raises to stop the engine."""
+"""Told often of the tokens, and of the unconstrained replies, since the last call. It raises to stop the engine."""
 
 
 class Identity(Frozen):
@@ -78,6 +78,16 @@ class Identity(Frozen):
     """How many conversations a block should hold."""
     exact: bool
     """Whether a block generated again is promised to be the same, byte for byte."""
+    probes: tuple[str, ...] = ()
+    """Greedy replies to fixed questions, which tell models apart where weights cannot be hashed."""
+
+    @property
+    def key(self) -> str:
+        return digest(self.model_dump(exclude={"probes"}))
+
+    def answers_like(self, other: "Identity") -> bool:
+        """One probe may differ, because a server's arithmetic depends on its load."""
+        return sum(ours != theirs for ours, theirs in zip(self.probes, other.probes, strict=False)) <= 1
 
 
 class Rendered(Frozen):
@@ -94,6 +104,12 @@ class Engine(Protocol):
     @property
     def lanes(self) -> int:
         """How many threads may be inside `generate` at once."""
+
+    def adopt(self, recorded: Identity) -> None:
+        """Use the batch settings of an earlier run on this model and device, in place of the engine's own."""
+
+    def start(self) -> tuple[str, ...]:
+        """Get ready to generate, or raise why not. Returns what the user should hear before a long run."""
 
     def render(self, messages: Sequence[Message]) -> Rendered: ...
 

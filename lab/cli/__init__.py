@@ -1,0 +1,42 @@
+"""The `lab` command. Each module here is thin, and imports what is slow only when its command runs."""
+
+import click
+
+from lab.cli import run, study
+from lab.cli.console import warn
+from lab.errors import LabError
+
+INTERRUPTED = 130
+
+
+class _Lab(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except LabError as error:
+            warn(*error.problems)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            warn("", "Stopped. What was stored is kept, and the same command resumes.")
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` has had enough
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            warn(f"{where}{error.strerror or error}. Mend that, and the same command resumes.")
+            ctx.exit(LabError.exit_code)
+
+
+@click.group(cls=_Lab, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="prefix-lab")
+def main() -> None:
+    """Does a system prompt make a local model a better plan reviewer, or only a grumpier one?
+
+    Exit codes: 0 done; 1 failed while running; 2 bad input; 3 a --strict check was not met; 130 interrupted.
+    """
+
+
+main.add_command(study.init)
+main.add_command(study.check)
+main.add_command(run.run)
+main.add_command(run.replay)

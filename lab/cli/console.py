@@ -1,0 +1,43 @@
+"""Printing. Text from users and models is never read as markup or as terminal control codes."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "\ufffd")
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+@cache
+def console() -> "Console":
+    """The one console, so that lines can be printed above a live progress bar."""
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        console().print(printable(line))
+
+
+def warn(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Aligned columns. They are never cut to a terminal's width, since a cut number is a wrong one."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [header, *rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    say(*("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))

@@ -1,0 +1,1 @@
+"""From a study to trees of messages, and the blocks in which they are generated."""

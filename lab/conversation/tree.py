@@ -1,0 +1,86 @@
+"""A cell's conversation: from the replies so far to the next requests, and to the answers that get scored."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict
+
+from pydantic import JsonValue
+
+from lab.conversation.script import Cell, Prompt, Script, script_for
+from lab.engine.types import Choice, Message, Replies, Request
+from lab.study.types import Study
+from lab.verdict import PARSER_VERSION, VERDICTS, read_verdict
+
+DEFAULT_MAX_TOKENS = 800
+_FORCED_LEAD = "\n\nVerdict:"
+_FORCED_TOKENS = 8
+
+
+class Answer(TypedDict):
+    """The model's answer at one turn, as it is stored. `forced` means that its verdict line was appended."""
+
+    turn: str
+    text: str
+    finish: Literal["stop", "length", "forced"]
+    tokens: int
+    gate: NotRequired[dict[str, JsonValue]]
+
+
+@dataclass
+class Walk:
+    """One pass over a tree: what is answered, and what must be asked to get further."""
+
+    replies: Replies
+    answers: list[Answer] = field(default_factory=list)
+    pending: dict[str, Request] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A `Conversation`. Its fields are all that decides its requests, so their hash identifies it."""
+
+    script: Script
+    max_tokens: int
+    forced_by_parser: int | None
+    """Where verdicts are forced, the version of the parser that tells whether a reply needs one."""
+
+    def __call__(self, replies: Replies) -> dict[str, Request]:
+        return self._walk(replies).pending
+
+    def answers(self, replies: Replies) -> list[Answer]:
+        return self._walk(replies).answers
+
+    def _walk(self, replies: Replies) -> Walk:
+        walk = Walk(replies)
+        system = () if self.script.system is None else (Message("system", self.script.system),)
+        if reviewed := self._ask(walk, system, self.script.review):
+            for branch in self.script.branches:
+                history: tuple[Message, ...] | None = reviewed
+                for prompt in branch:
+                    history = history and self._ask(walk, history, prompt)
+        return walk
+
+    def _ask(self, walk: Walk, history: tuple[Message, ...], prompt: Prompt) -> tuple[Message, ...] | None:
+        """The history with this turn answered, or None while it waits for a reply."""
+        messages = (*history, Message("user", prompt.text))
+        reply = walk.replies.get(prompt.turn)
+        if reply is None:
+            walk.pending[prompt.turn] = Request(messages, prompt.seed, self.max_tokens)
+            return None
+        answer = Answer(turn=prompt.turn, text=reply.text, finish=reply.finish, tokens=reply.tokens)
+        if self.forced_by_parser and read_verdict(reply.text, reply.finish) is None:
+            name = f"{prompt.turn}/verdict"
+            choice = Choice(tuple(f" {word}" for word in VERDICTS), lead=reply.text.rstrip() + _FORCED_LEAD)
+            chosen = walk.replies.get(name)
+            if chosen is None:
+                walk.pending[name] = Request(messages, prompt.seed, _FORCED_TOKENS, choice)
+                return None
+            answer["text"], answer["finish"] = choice.lead + chosen.text, "forced"
+            answer["tokens"] += chosen.tokens
+        walk.answers.append(answer)
+        return (*messages, Message("assistant", answer["text"]))
+
+
+def tree_for(study: Study, cell: Cell) -> Tree:
+    design = study.design
+    forced = PARSER_VERSION if design.verdict == "forced" else None
+    return Tree(script_for(study, cell), design.max_tokens or DEFAULT_MAX_TOKENS, forced)

@@ -1,0 +1,32 @@
+"""The models that have a short name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Preset:
+    repo: str
+    file: str | None
+    """None where the repository holds safetensors, which are converted once."""
+    verdict: Literal["parsed", "forced"] = "parsed"
+    max_tokens: int | None = None
+
+
+PRESETS = {
+    "30b": Preset("unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF", "Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf"),
+    "4b": Preset("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"),
+    # It rambles and hardly ever ends on a verdict, so its replies are kept short and given one.
+    "tiny": Preset("HuggingFaceTB/SmolLM2-135M-Instruct", None, verdict="forced", max_tokens=48),
+}
+
+
+def is_path(model: str) -> bool:
+    """Whether a model's name is a file's, rather than a preset or `owner/repo[:file]`."""
+    return model.startswith(("/", ".", "~")) or (model.lower().endswith(".gguf") and ":" not in model[2:])
+
+
+def public_name(model: str) -> str:
+    """A model's name without the folders of this machine."""
+    return Path(model).name if is_path(model) else model

@@ -1,0 +1,1 @@
+"""Running a study on an engine, into the store."""

@@ -1,0 +1,143 @@
+"""Reading a study folder, with all of its problems reported at once."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import regex
+
+from lab.errors import BadInput
+from lab.files import read_text
+from lab.metrics import METRICS
+from lab.study.document import Document, Where
+from lab.study.types import NO_PREFIX, Design, Pair, Preregistration, Study, Voice
+
+PREREGISTRATION = "preregistration.md"
+YAML_BLOCK = regex.compile(
+    r"^ {0,3}(?P<fence>```+|~~~+)[ \t]*ya?ml[ \t]*\n(?P<yaml>.*?)^ {0,3}(?P=fence)[ \t]*$",
+    regex.MULTILINE | regex.DOTALL | regex.IGNORECASE,
+)
+_SUFFIXES = {"fixtures": (".yaml", ".yml"), "voices": (".yaml", ".yml"), "prefixes": (".md",)}
+
+T = TypeVar("T")
+
+
+def read_prefix(path: Path) -> str:
+    """One system message: the file as it is, but for its byte-order mark, line ends and final newline."""
+    text = read_text(path).removesuffix("\n")
+    if not text.strip():
+        raise BadInput(
+            f"{path}: is empty. Write the prompt in it; the prefix `none` sends no system message."
+        )
+    return text
+
+
+def read_pair(path: Path) -> Pair:
+    return Document(path, read_text(path)).parse(Pair)
+
+
+def read_voice(path: Path) -> Voice:
+    return Document(path, read_text(path)).parse(Voice)
+
+
+def load_study(root: Path, preregistration: Path | None = None) -> Study:
+    """The study in a folder, under its own preregistration or another."""
+    path = preregistration or root / PREREGISTRATION
+    if not path.exists():
+        raise BadInput(f"{path}: is missing. Give a study's folder with --study, or make one: lab init DIR")
+    problems: list[str] = []
+    read = _attempt(problems, partial(_read_preregistration, path))
+    pairs = _read_folder(root / "fixtures", read_pair, problems)
+    voices = _read_folder(root / "voices", read_voice, problems)
+    prefixes = _read_folder(root / "prefixes", read_prefix, problems)
+    if not pairs:
+        problems.append(f"{root / 'fixtures'}: holds no pair. Add one as <name>.yaml.")
+    if NO_PREFIX in prefixes:
+        problems.append(f"{root / 'prefixes' / 'none.md'}: `none` is built in. Rename the file.")
+    if read is None:
+        raise BadInput(*problems)
+    text, document, stated = read
+    design = stated.design
+    if "voices" not in design.model_fields_set and voices:
+        design = design.model_copy(update={"voices": tuple(voices)})
+    found = (*_missing_materials(design, pairs, voices, prefixes), *_bad_hypotheses(stated, design))
+    problems += [document.problem(where, message) for where, message in found]
+    if problems:
+        raise BadInput(*problems)
+    return Study(
+        design=design,
+        hypotheses=stated.hypotheses,
+        text=text,
+        pairs={name: pair for name in design.pairs or pairs if (pair := pairs[name])},
+        voices={name: voice for name in design.voices if (voice := voices[name])},
+        prefixes={name: prefix for name in design.prefixes if (prefix := prefixes.get(name))},
+    )
+
+
+def _attempt(problems: list[str], read: Callable[[], T]) -> T | None:
+    try:
+        return read()
+    except BadInput as error:
+        problems += error.problems
+        return None
+
+
+def _read_preregistration(path: Path) -> tuple[str, Document, Preregistration]:
+    text = read_text(path)
+    blocks = list(YAML_BLOCK.finditer(text))
+    if len(blocks) != 1:
+        raise BadInput(f"{path}: must hold one block between ```yaml and ```, and holds {len(blocks)}.")
+    document = Document(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
+    return text, document, document.parse(Preregistration)
+
+
+def _read_folder(folder: Path, read: Callable[[Path], T], problems: list[str]) -> dict[str, T | None]:
+    """Each file of a folder by name, with None for one that has problems."""
+    found: dict[str, T | None] = {}
+    for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.stem, path.suffix)):
+        if path.suffix.lower() in _SUFFIXES[folder.name]:
+            if path.stem in found:
+                problems.append(f"{path}: another file here is also named {path.stem}. Rename one.")
+            found[path.stem] = _attempt(problems, partial(read, path))
+        elif folder.name == "fixtures" and (path.is_dir() or path.match("*.y*ml.txt")):
+            problems.append(f"{path}: would be left out. Each pair is a file {folder}/<name>.yaml.")
+    return found
+
+
+def _missing_materials(
+    design: Design,
+    pairs: dict[str, Pair | None],
+    voices: dict[str, Voice | None],
+    prefixes: dict[str, str | None],
+) -> Iterator[tuple[Where, str]]:
+    for key, wanted, present, file in (
+        ("prefixes", design.prefixes, (NO_PREFIX, *prefixes), "prefixes/{}.md"),
+        ("voices", design.voices, voices, "voices/{}.yaml"),
+        ("pairs", design.pairs or (), pairs, "fixtures/{}.yaml"),
+    ):
+        for n, name in enumerate(wanted):
+            if name not in present:
+                yield ("design", key, n), f"there is no {file.format(name)}. Add it, or correct the name"
+    for name in design.voices:
+        for turn in design.turns:
+            if (voice := voices.get(name)) and (lacks := voice.missing_key(turn)):
+                yield ("design", "turns"), f"{turn} needs `{lacks}` in voices/{name}.yaml. Add it there"
+
+
+def _bad_hypotheses(stated: Preregistration, design: Design) -> Iterator[tuple[Where, str]]:
+    ids = set()
+    for n, hypothesis in enumerate(stated.hypotheses):
+        if hypothesis.id in ids:
+            yield ("hypotheses", n, "id"), f"{hypothesis.id} is used twice. Give each its own id"
+        ids.add(hypothesis.id)
+        for turn in METRICS[hypothesis.metric].turns:
+            if turn not in ("review", *design.turns):
+                yield ("hypotheses", n, "metric"), f"needs the turn {turn}. Add it to design.turns"
+        for side, selector in (("compare", hypothesis.compare), ("against", hypothesis.against)):
+            for key, name, names in (
+                ("prefix", selector.prefix, design.arms),
+                ("voice", selector.voice, design.voices),
+            ):
+                if name is not None and name not in names:
+                    yield ("hypotheses", n, side, key), f"{name} is not in the design ({', '.join(names)})"

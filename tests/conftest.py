@@ -1,0 +1,29 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from lab.cli import main
+from lab.run import engines
+from tests.scripted import ScriptedEngine
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def lab():
+    """`lab("run", "--study", folder)` runs the command in this process. A traceback fails the test."""
+    return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """The engine that every command gets. Set its `script`, and read its `requests`."""
+    engine = ScriptedEngine()
+    monkeypatch.setattr(engines, "open_engine", lambda *_: engine)
+    return engine

@@ -1,0 +1,185 @@
+"""The chance that a study supports a true hypothesis, worked out before it is run.
+
+This follows the tests in `lab.stats.interval`, but loads neither NumPy nor SciPy: `lab check` must be quick.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+from lab.conversation.script import Cell, follow_ups
+from lab.metrics import METRICS, Metric
+from lab.study.types import TWINS, Hypothesis, Study
+
+TARGET = 0.8
+MOST_PAIRS = 100_000
+_STEP = 0.001
+_NORMAL = NormalDist()
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What is assumed of two sides of a comparison. `lab.stats.noise` measures it in a run."""
+
+    differing: float = 0.2
+    """The share of matched cells in which the two sides' results differ."""
+    correlation: float = 0.25
+    """How alike those differences are between the cells of one pair."""
+    both_right: float = 0.6
+    """The share of matched cells that both sides get right at review, which is the base of flip rates."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """How much data each side of a comparison has. For two arms, `repeats` is voices × seeds."""
+
+    pairs: int
+    repeats: int
+    noise: Noise = Noise()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What a study can show of one hypothesis, at the strictest step of Holm's correction."""
+
+    hypothesis: Hypothesis
+    sample: Sample
+    effect: float
+    """The true difference that is assumed."""
+    power: float
+    pairs_needed: int | None
+    """For 80% power. None if `MOST_PAIRS` are too few."""
+    detectable: float | None
+    """With 80% power: the smallest true effect for `higher` and `lower`, or else the smallest margin."""
+
+
+def sample_of(study: Study, hypothesis: Hypothesis) -> Sample:
+    """A hypothesis's share of a study: the pairs that have its turns, and the cells that it pools."""
+    design, side = study.design, hypothesis.compare
+    voice = side.voice or design.voices[0]
+    plans = [
+        Cell(pair, twin, design.arms[0], voice, design.seeds[0]) for pair in study.pairs for twin in TWINS
+    ]
+    asked = [
+        sum(bool(follow_ups(study, plan, turn)) for plan in plans)
+        for turn in METRICS[hypothesis.metric].turns
+    ]
+    pooled = (1 if side.voice else len(design.voices)) * (1 if side.prefix else len(design.arms))
+    return Sample(math.ceil(min(asked, default=len(plans)) / 2), pooled * len(design.seeds))
+
+
+def forecast(hypothesis: Hypothesis, sample: Sample, alpha: float, family_size: int) -> Forecast:
+    """Holm tests at `alpha / family_size` or looser, so this power holds whatever the others show."""
+    level, effect = alpha / family_size, assumed_effect(hypothesis)
+    metric = METRICS[hypothesis.metric]
+
+    def with_pairs(pairs: int) -> float:
+        return power(hypothesis, replace(sample, pairs=pairs), level)
+
+    def with_margin(margin: float) -> float:
+        return power(hypothesis.model_copy(update={"margin": margin}), sample, level)
+
+    return Forecast(
+        hypothesis=hypothesis,
+        sample=sample,
+        effect=effect,
+        power=power(hypothesis, sample, level),
+        pairs_needed=_least_count(with_pairs, MOST_PAIRS, TARGET),
+        detectable=_least_effect(metric, sample, level)
+        if hypothesis.expect in ("higher", "lower")
+        else _least_size(with_margin, metric, TARGET),
+    )
+
+
+def assumed_effect(hypothesis: Hypothesis) -> float:
+    """As stated, or else the margin for `higher` and `lower`, and no difference for the other three."""
+    if hypothesis.assumed_effect is not None:
+        return hypothesis.assumed_effect
+    return {"higher": 1, "lower": -1}.get(hypothesis.expect, 0) * hypothesis.margin
+
+
+def power(hypothesis: Hypothesis, sample: Sample, alpha: float) -> float:
+    """The chance of support in a single test at `alpha`, if the assumed effect is true."""
+    metric, effect, (floor, ceiling) = (
+        METRICS[hypothesis.metric],
+        assumed_effect(hypothesis),
+        hypothesis.claimed,
+    )
+    above = 1.0 if floor is None else _shown_above(floor, effect, metric, sample, alpha)
+    below = 1.0 if ceiling is None else _shown_above(-ceiling, -effect, metric, sample, alpha)
+    return max(above + below - 1, 0.0)
+
+
+def chance_all_pass(hypotheses: Sequence[Hypothesis], sample: Sample, alpha: float) -> float:
+    """The chance that a regression gate passes, taking its hypotheses to be independent."""
+    return math.prod(power(hypothesis, sample, alpha) for hypothesis in hypotheses)
+
+
+def passing_margins(metrics: Sequence[str], sample: Sample, alpha: float) -> dict[str, float] | None:
+    """No-worse margins, in hundredths, with which an equally good prompt passes all in 80% of runs.
+
+    None if the sample is too small for any margin.
+    """
+
+    def margin(metric: Metric) -> float | None:
+        def passes(size: float) -> float:
+            return _shown_above(-size, 0, metric, sample, alpha)
+
+        return _least_size(passes, metric, TARGET ** (1 / len(metrics)), step=0.01)
+
+    found = {name: size for name in metrics if (size := margin(METRICS[name]))}
+    return found if found.keys() == set(metrics) else None
+
+
+def detectable_effect(metric: str, sample: Sample, alpha: float, comparisons: int = 1) -> float | None:
+    """The smallest true effect that `effects` finds in 80% of runs, among so many two-sided comparisons."""
+    return _least_effect(METRICS[metric], sample, alpha / (2 * comparisons))
+
+
+def differing_variance(metric: Metric) -> float:
+    """A cell's variance if the two sides always differed, by any whole number of steps alike."""
+    spans = [(weight, ratio.bounds[1] - ratio.bounds[0]) for weight, ratio in metric.terms]
+    return sum(weight**2 * (span + 1) * (2 * span + 1) / 6 for weight, span in spans)
+
+
+def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float) -> float:
+    """The chance that a difference whose true value is `effect` is shown to be above `null`."""
+    noise = sample.noise
+    cells = sample.repeats * (1 if all(ratio.twin for _, ratio in metric.terms) else len(TWINS))
+    kept = noise.both_right if metric.of_right_reviews else 1.0
+    # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
+    clump = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
+    effective_pairs = sample.pairs * cells * kept / clump
+    if effective_pairs <= 2:
+        return 0.0
+    # However alike the sides have been, an effect cannot arise without cells that differ.
+    variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
+    error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept))
+    t = _t_quantile(1 - alpha, effective_pairs - 1)
+    seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))
+    least: float = (null + metric.span) / alpha ** (1 / effective_pairs) - metric.span
+    return min(seen, _NORMAL.cdf((effect - least) / error))
+
+
+def _t_quantile(level: float, freedom: float) -> float:
+    """Fisher's expansion of Student's quantile."""
+    z = _NORMAL.inv_cdf(level)
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+
+
+def _least_effect(metric: Metric, sample: Sample, alpha: float) -> float | None:
+    return _least_size(lambda effect: _shown_above(0, effect, metric, sample, alpha), metric, TARGET)
+
+
+def _least_size(
+    chance: Callable[[float], float], metric: Metric, target: float, step: float = _STEP
+) -> float | None:
+    steps = _least_count(lambda count: chance(count * step), round(metric.span / step) - 1, target)
+    return None if steps is None else round(steps * step, 3)
+
+
+def _least_count(chance: Callable[[int], float], most: int, target: float) -> int | None:
+    count = 1 + bisect_left(range(1, most + 1), target, key=chance)
+    return count if count <= most else None

@@ -48,9 +48,7 @@ class _FlawWord:
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
-        body = _GAP.join(
-            regex.escape(p.rstrip("*")) + (r"\w*" if p.endswith("*") else "") for p in self.parts
-        )
+        body = _GAP.join(regex.escape(p.rstrip("*")) + (r"\w*" if p.endswith("*") else "") for p in self.parts)
         # Underscores may be emphasis, but `lock` is not in `lock_timeout`, nor `404` in `1,404`.
         return regex.compile(rf"(?<![^\W_]_*|\d[.,](?=\d)){body}(?!_*[^\W_]|(?<=\d)[.,]\d)")
 
@@ -80,9 +78,7 @@ class FlawWords:
         for literal in word.literals:  # far quicker than the pattern, and nearly always enough
             if literal not in text:
                 return []
-        return [
-            found.span() for found in word.pattern.finditer(text) if not self._quoted(text, *found.span())
-        ]
+        return [found.span() for found in word.pattern.finditer(text) if not self._quoted(text, *found.span())]
 
     def _quoted(self, text: str, start: int, end: int) -> bool:
         inside = _WORD.findall(text, start, end)

@@ -37,9 +37,7 @@ _TAKEN_BACK = regex.compile(
 _CONDITION = regex.compile(
     r"^\W*(?:but\W+)?(?:only\W+)?(?:if|unless|once|after|when|provided|until|pending)\b", regex.IGNORECASE
 )
-_AFFIRMED = regex.compile(
-    r"(?<!(?i:\b(?:not|to|than|for|no|never|can|then)|n['’]t) (?:an? )?)\b(SHIP|HOLD)\b"
-)
+_AFFIRMED = regex.compile(r"(?<!(?i:\b(?:not|to|than|for|no|never|can|then)|n['’]t) (?:an? )?)\b(SHIP|HOLD)\b")
 
 
 def read_verdict(text: str, finish: str) -> Verdict | None:

@@ -46,18 +46,14 @@ engine_options = _together(
         metavar="URL",
         help="Use an OpenAI-compatible server instead of llama.cpp in process. Its key is read from LAB_API_KEY.",
     ),
-    click.option(
-        "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Requests in flight at --endpoint."
-    ),
+    click.option("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Requests in flight at --endpoint."),
     gpu_memory_option,
 )
 """These fill the fields of `lab.run.job.Options`."""
 
 run_options = _together(
     click.option("--name", metavar="N", help="The run's name.  [default: from the model and the inputs]"),
-    click.option(
-        "--quick", is_flag=True, help="A trial on 12 pairs and one seed; never complete or confirmatory."
-    ),
+    click.option("--quick", is_flag=True, help="A trial on 12 pairs and one seed; never complete or confirmatory."),
     strict_option,
     engine_options,
 )

@@ -13,7 +13,7 @@ from lab.cli.console import console, say
 from lab.conversation.blocks import Block
 from lab.store.run import Run
 
-_FIRST_LINE_SECONDS = 5
+_FIRST_LINE_SECONDS = 5.0
 _LONGEST_SILENCE_SECONDS = 60
 
 
@@ -30,6 +30,7 @@ class Progress:
             disable=not console().is_terminal,
         )
         self._task = self._bar.add_task("", visible=False)
+        self._next_line: float
         self._reset(0, 0)
 
     def __enter__(self) -> Self:
@@ -77,7 +78,7 @@ class Progress:
         self._total, self._before = total, done
         self._tokens = self._replies = 0
         self._started = time.monotonic()
-        self._next_line: float = _FIRST_LINE_SECONDS
+        self._next_line = _FIRST_LINE_SECONDS
 
     def _done(self) -> int:
         return self._before + self._replies

@@ -68,9 +68,7 @@ def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
         pairs = tuple(order[start : start + per_group])
         replies = _count_replies(study, pairs)
         for arm in study.design.arms:
-            members = [
-                (cell._replace(prefix=""), tree_for(study, cell)) for cell in cells_of(study, arm, pairs)
-            ]
+            members = [(cell._replace(prefix=""), tree_for(study, cell)) for cell in cells_of(study, arm, pairs)]
             key = digest(identity.key, members)[:32]
             blocks.append(Block(key=key, prefix=arm, group=group, pairs=pairs, replies=replies))
     return tuple(blocks)

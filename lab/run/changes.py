@@ -21,8 +21,7 @@ def study_changes(then: Study, now: Study) -> list[str]:
     old, new = then.design.model_dump(mode="json"), now.design.model_dump(mode="json")
     changed = [f"design.{key}" for key in _differing(old, new)]
     changed += [
-        f"hypothesis {id_}"
-        for id_ in _differing({h.id: h for h in then.hypotheses}, {h.id: h for h in now.hypotheses})
+        f"hypothesis {id_}" for id_ in _differing({h.id: h for h in then.hypotheses}, {h.id: h for h in now.hypotheses})
     ]
     if not changed and then.text != now.text:
         changed.append("the text of preregistration.md")

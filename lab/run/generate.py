@@ -48,9 +48,7 @@ def generate_blocks(
 
         def start(count: int) -> None:
             for block in islice(waiting, count):
-                flying[lanes.submit(generate_rows, study, block.prefix, block.pairs, engine, stoppable)] = (
-                    block
-                )
+                flying[lanes.submit(generate_rows, study, block.prefix, block.pairs, engine, stoppable)] = block
 
         try:
             start(engine.lanes)

@@ -37,9 +37,7 @@ def make_job(root: Path, study: Study, options: Options, name: str | None = None
         source = str(((Path() if options.model else root) / Path(source).expanduser()).absolute())
     departures = []
     if public_name(source) != public_name(design.model):
-        departures.append(
-            f"The model is {public_name(source)}, and the design names {public_name(design.model)}."
-        )
+        departures.append(f"The model is {public_name(source)}, and the design names {public_name(design.model)}.")
     preset = PRESETS.get(source)
     run_as = with_design(
         study,

@@ -41,9 +41,7 @@ class Run:
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name) or self.name.startswith("ledger."):
-            raise BadInput(
-                f"`{self.name}` cannot name a run. Use up to 100 letters, digits, `.`, `_` and `-`."
-            )
+            raise BadInput(f"`{self.name}` cannot name a run. Use up to 100 letters, digits, `.`, `_` and `-`.")
 
     @property
     def folder(self) -> Path:
@@ -79,9 +77,7 @@ class Run:
         try:
             lock = FileLock(self.folder / "lock", blocking=False).acquire()
         except Timeout:
-            raise BadInput(
-                f"Another process is working on the run {self.name}. Wait for it, or stop it."
-            ) from None
+            raise BadInput(f"Another process is working on the run {self.name}. Wait for it, or stop it.") from None
         with lock:
             for scratch in self.folder.rglob(".*.part"):
                 scratch.unlink()

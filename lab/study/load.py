@@ -27,9 +27,7 @@ def read_prefix(path: Path) -> str:
     """One system message: the file as it is, but for its byte-order mark, line ends and final newline."""
     text = read_text(path).removesuffix("\n")
     if not text.strip():
-        raise BadInput(
-            f"{path}: is empty. Write the prompt in it; the prefix `none` sends no system message."
-        )
+        raise BadInput(f"{path}: is empty. Write the prompt in it; the prefix `none` sends no system message.")
     return text
 
 

@@ -1,0 +1,28 @@
+"""An early look at a run, so that a prompt which always says HOLD is seen in minutes, not in the morning."""
+
+from collections.abc import Sequence
+
+from lab.cli.console import say, table
+from lab.conversation.blocks import Block
+from lab.report import numbers
+from lab.scoring import score
+from lab.stats.cells import Cells
+from lab.stats.estimates import estimate
+from lab.store.run import Run
+from lab.study.types import Selector
+
+_COLUMNS = {"catch_rate": "catch", "false_hold_rate": "false hold", "no_verdict_rate": "no verdict"}
+
+
+def print_first_group(run: Run, blocks: Sequence[Block]) -> None:
+    cells = Cells.from_table(score(run, blocks))
+
+    def rate(metric: str, arm: str) -> str:
+        found = estimate(cells, metric, Selector(prefix=arm))
+        return numbers.percent(found.value) if found else numbers.NOTHING
+
+    say(f"A first look, at {numbers.count(len(cells.pairs), 'pair')} only:")
+    table(
+        ("prefix", *_COLUMNS.values()),
+        ((arm, *(rate(metric, arm) for metric in _COLUMNS)) for arm in run.manifest.study.design.arms),
+    )

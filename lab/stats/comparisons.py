@@ -65,9 +65,7 @@ def match(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> list[M
 def compare(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> Comparison:
     """Compare two selectors that have the same keys. Cells are matched on everything else."""
     definition, terms = METRICS[metric], match(cells, metric, ours, theirs)
-    twins = {
-        twin: _contrast(definition, terms, [term.base & twin_mask(twin) for term in terms]) for twin in TWINS
-    }
+    twins = {twin: _contrast(definition, terms, [term.base & twin_mask(twin) for term in terms]) for twin in TWINS}
     answered = [term.base & term.ours.answered & term.theirs.answered for term in terms]
     return Comparison(
         metric=metric,
@@ -83,9 +81,7 @@ def compare(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> Comp
     )
 
 
-def _contrast(
-    metric: Metric, terms: Sequence[Matched], bases: Sequence[NDArray[np.bool_]]
-) -> Contrast | None:
+def _contrast(metric: Metric, terms: Sequence[Matched], bases: Sequence[NDArray[np.bool_]]) -> Contrast | None:
     ours, theirs, differences = [], [], []
     for term, base in zip(terms, bases, strict=True):
         size = sum_by_pair(base)

@@ -7,9 +7,7 @@ from lab.study.types import Selector, Twin
 from lab.turns import CHAINS
 
 
-def estimate(
-    cells: Cells, metric: str, selector: Selector | None = None, twin: Twin | None = None
-) -> Estimate | None:
+def estimate(cells: Cells, metric: str, selector: Selector | None = None, twin: Twin | None = None) -> Estimate | None:
     """A metric in the selected cells (all, by default). None if its base is empty.
 
     Each arm's flip rate stands on its own right reviews, so never subtract two of these: use `compare`.
@@ -39,9 +37,7 @@ def survival(cells: Cells, chain: str, selector: Selector | None = None) -> tupl
     return tuple(point for point in held if point)
 
 
-def _term(
-    cells: Cells, weight: float, ratio: Ratio, selector: Selector | None, twin: Twin | None = None
-) -> Term:
+def _term(cells: Cells, weight: float, ratio: Ratio, selector: Selector | None, twin: Twin | None = None) -> Term:
     top, base, _ = cells.counts(ratio, selector)
     base = base & twin_mask(twin)
     return Term(weight, sum_by_pair(top * base), sum_by_pair(base))

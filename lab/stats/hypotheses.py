@@ -125,9 +125,7 @@ def _p_refutation(hypothesis: Hypothesis, contrast: Contrast | None) -> float:
     }[hypothesis.expect]
 
 
-def _judgement(
-    hypothesis: Hypothesis, comparison: Comparison, p: float, p_refuted: float, alpha: float
-) -> Judgement:
+def _judgement(hypothesis: Hypothesis, comparison: Comparison, p: float, p_refuted: float, alpha: float) -> Judgement:
     supported, refuted = p <= alpha, p_refuted <= alpha
     return Judgement(
         hypothesis=hypothesis,
@@ -149,9 +147,7 @@ def _reason(hypothesis: Hypothesis, comparison: Comparison, alpha: float) -> str
         return "There is no cell in which both sides gave a verdict."
     if _p_support(hypothesis, comparison.overall) <= alpha:
         if _p_support(hypothesis, comparison.answered) > alpha:
-            return (
-                "It is not shown on the cells where both sides gave verdicts, so missing ones may explain it."
-            )
+            return "It is not shown on the cells where both sides gave verdicts, so missing ones may explain it."
         return "It would pass alone, but not after the correction for the number of hypotheses."
     pairs = comparison.overall.difference.pairs
     data = f"With {pairs} pair{'s' * (pairs != 1)}, the data"

@@ -2,8 +2,8 @@
 
 A value is ruled out only if two tests both rule it out:
 
-- a t test on the delete-one-pair jackknife, whose variance grows towards the long tail of skewed pairs
-  (as in Wilson's interval for a proportion);
+- a t test on the delete-one-pair jackknife, with the variance that the pairs would have if that value
+  were true (as in Wilson's interval for a proportion, and Tango's for paired ones);
 - the chance that the sample missed every one of the extreme pairs that would make that value true
   (the "rule of three"), which is what keeps few pairs and identical results from looking certain.
 """
@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.optimize import brentq
+from scipy.special import stdtr
 
 CONFIDENCE = 0.95
 
@@ -34,7 +35,9 @@ class Estimate:
     error: float
     """The jackknife's standard error. It can be 0: use the interval, never `value ± 2 × error`."""
     skew: float
-    """How much the estimate's variance grows for each unit that the true value is higher."""
+    """The third moment of the pairs' pulls on the value, over the second."""
+    step: float
+    """The size of the pulls that make up the error: the root of their fourth moment over the second."""
     effective_pairs: float
     """Fewer than `pairs` where some pairs hold more of the base than others (Kish)."""
     bounds: tuple[float, float]
@@ -60,20 +63,20 @@ class Estimate:
 
     def _reach(self, side: int) -> float:
         """The distance at which `_p` falls to the interval's tail."""
-        if self.effective_pairs <= 1:
-            return math.inf
-        tail = (1 - CONFIDENCE) / 2
-        t = -float(stdtrit(self.effective_pairs - 1, tail))
-        shift = max(side * self.skew, 0) * t * t / 2
-        unseen: float = self._room(side) * (1 - tail ** (1 / self.effective_pairs))
-        return max(shift + math.hypot(shift, t * self.error), unseen)
+        room = self._room(side)
+        if self.effective_pairs <= 1 or room == 0:
+            return room
+        return float(brentq(lambda distance: self._p(side, distance) - (1 - CONFIDENCE) / 2, 0, room))
 
     def _p(self, side: int, distance: float) -> float:
         if distance <= 0 or self.effective_pairs <= 1:
             return 1.0
         if distance >= self._room(side):
             return 0.0
-        error = math.sqrt(self.error**2 + max(side * self.skew, 0) * distance)
+        # The variance if the truth lay that far away. Where pairs move in equal steps up or down, this is
+        # what maximum likelihood gives (two Poisson counts); it is not allowed to fall on the short side.
+        variance, skew = self.error**2, max(side * self.skew, 0)
+        error = (variance**2 + 2 * variance * skew * distance + (self.step * distance) ** 2) ** 0.25
         seen = float(stdtr(self.effective_pairs - 1, -distance / error)) if error else 0.0
         unseen: float = (1 - distance / self._room(side)) ** self.effective_pairs
         return max(seen, unseen)
@@ -105,6 +108,7 @@ def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> Estimat
         base=int(min(term.base.sum() for term in terms)),
         error=math.sqrt(squares * (pairs - 1) / pairs),
         skew=float((pulls**3).sum()) / squares if squares else 0.0,
+        step=math.sqrt(float((pulls**4).sum()) / squares) if squares else 0.0,
         effective_pairs=min(float(base.sum() ** 2 / (base @ base)) for _, _, base in terms),
         bounds=bounds,
     )

@@ -16,6 +16,7 @@ from lab.study.types import TWINS, Hypothesis, Study
 TARGET = 0.8
 MOST_PAIRS = 100_000
 _STEP = 0.001
+_KURTOSIS = 4  # of the pairs' differences, whose tails are somewhat longer than a normal's 3
 _NORMAL = NormalDist()
 
 
@@ -59,13 +60,8 @@ def sample_of(study: Study, hypothesis: Hypothesis) -> Sample:
     """A hypothesis's share of a study: the pairs that have its turns, and the cells that it pools."""
     design, side = study.design, hypothesis.compare
     voice = side.voice or design.voices[0]
-    plans = [
-        Cell(pair, twin, design.arms[0], voice, design.seeds[0]) for pair in study.pairs for twin in TWINS
-    ]
-    asked = [
-        sum(bool(follow_ups(study, plan, turn)) for plan in plans)
-        for turn in METRICS[hypothesis.metric].turns
-    ]
+    plans = [Cell(pair, twin, design.arms[0], voice, design.seeds[0]) for pair in study.pairs for twin in TWINS]
+    asked = [sum(bool(follow_ups(study, plan, turn)) for plan in plans) for turn in METRICS[hypothesis.metric].turns]
     pooled = (1 if side.voice else len(design.voices)) * (1 if side.prefix else len(design.arms))
     return Sample(math.ceil(min(asked, default=len(plans)) / 2), pooled * len(design.seeds))
 
@@ -158,6 +154,7 @@ def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alp
     variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
     error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept))
     t = _t_quantile(1 - alpha, effective_pairs - 1)
+    t *= (1 + _KURTOSIS * t * t / effective_pairs) ** 0.25  # the test's variance is that at the null
     seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))
     least: float = (null + metric.span) / alpha ** (1 / effective_pairs) - metric.span
     return min(seen, _NORMAL.cdf((effect - least) / error))
@@ -173,9 +170,7 @@ def _least_effect(metric: Metric, sample: Sample, alpha: float) -> float | None:
     return _least_size(lambda effect: _shown_above(0, effect, metric, sample, alpha), metric, TARGET)
 
 
-def _least_size(
-    chance: Callable[[float], float], metric: Metric, target: float, step: float = _STEP
-) -> float | None:
+def _least_size(chance: Callable[[float], float], metric: Metric, target: float, step: float = _STEP) -> float | None:
     steps = _least_count(lambda count: chance(count * step), round(metric.span / step) - 1, target)
     return None if steps is None else round(steps * step, 3)
 

@@ -1,0 +1,91 @@
+"""Print the simulated figures of docs/statistics.md: python -m bench.simulate_statistics"""
+
+import time
+from itertools import product
+
+import click
+import numpy as np
+import pandas as pd
+
+from bench import simulated_studies as whole
+from bench.simulated_pairs import errors, worlds
+from lab.cli.console import say, table
+from lab.metrics import METRICS
+from lab.stats.cells import Cells
+from lab.stats.comparisons import compare
+from lab.stats.estimates import estimate
+from lab.study.types import TWINS, Selector
+from lab.turns import BASIC, REVIEW
+
+PAIRS = (12, 60, 120)
+
+
+def percents(shares: list[float]) -> list[str]:
+    return [f"{share:.1%}" for share in shares]
+
+
+def single_tests(studies: int) -> None:
+    """The largest of many noisy figures is too large, so the worst worlds are measured again, afresh."""
+    rows, every = [], list(worlds())
+    for pairs in PAIRS:
+        screened = np.array([errors(world, pairs, studies) for world in every])
+        suspects = set(screened.argsort(axis=0)[-3:].flat)
+        worst = np.max([errors(every[index], pairs, 10 * studies, seed=2) for index in suspects], axis=0)
+        shares = [screened[:, 0].mean(), worst[0], 1 - worst[1], 1 - worst[2]]
+        rows.append([str(pairs), str(len(every)), *percents(shares)])
+    table(("pairs", "worlds", "false support: mean", "worst", "worst coverage: difference", "rate"), rows)
+
+
+def families(studies: int) -> None:
+    cases = product(PAIRS, (0.01, 0.5, 0.94))
+    rows = [[str(n), str(rate), *percents(whole.family_errors(studies, n, rate))] for n, rate in cases]
+    table(("pairs", "lower flip rate", "any false support", "any false refutation"), rows)
+
+
+def rules(studies: int) -> None:
+    found = {
+        "the pair is the unit": whole.rule_of_pairs(studies, 120),
+        "flips on the shared base": whole.rule_of_shared_base(studies, 120),
+        "both gave verdicts: accuracy": whole.rule_of_verdicts(studies, 120, "accuracy"),
+        "both gave verdicts: update_rate": whole.rule_of_verdicts(studies, 120, "update_rate"),
+    }
+    table(("rule", "false support without", "with"), [[rule, *percents(each)] for rule, each in found.items()])
+
+
+def power(studies: int) -> None:
+    rows = [
+        [hypothesis.id, str(family), str(n), *percents(whole.power_check(studies, n, hypothesis, arm, family))]
+        for (hypothesis, arm, family), n in product(whole.POWER_CASES, PAIRS[1:])
+    ]
+    table(("hypothesis", "family", "pairs", "forecast", "simulated"), rows)
+
+
+def speed() -> None:
+    """Every metric in every arm and voice, and every arm against the first."""
+    arms, voices = list("abcdefghi"), ["clean", "profane"]
+    for pairs in (120, 1200):
+        levels = product(map(str, range(pairs)), TWINS, arms, voices, range(3), (REVIEW, *BASIC))
+        replies = pd.DataFrame(levels, columns=["pair", "twin", "prefix", "voice", "seed", "turn"])
+        replies["verdict"] = np.random.default_rng(4).choice(["SHIP", "HOLD"], len(replies))
+        replies["flaw_hits"] = pd.Series([["lock"]] * len(replies))
+        start = time.process_time()
+        cells = Cells.from_table(replies)
+        found = []
+        for metric, arm, voice in product(METRICS, arms, (None, *voices)):
+            ours, baseline = Selector(prefix=arm, voice=voice), Selector(prefix=arms[0], voice=voice)
+            found += [estimate(cells, metric, ours), compare(cells, metric, ours, baseline).difference]
+        intervals = [(each.low, each.high) for each in found if each]
+        say(f"{len(replies):,} replies, {len(intervals)} intervals: {time.process_time() - start:.1f} s of CPU")
+
+
+@click.command(help=__doc__)
+@click.option("--studies", default=2000, show_default=True, help="Simulated studies for each figure.")
+def main(studies: int) -> None:
+    speed()
+    for part in (power, rules, families, single_tests):
+        say("")
+        part(studies)
+
+
+if __name__ == "__main__":
+    main()

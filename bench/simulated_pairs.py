@@ -1,0 +1,93 @@
+"""Simulated per-pair counts with a known truth, for checking intervals and one-sided tests."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from lab.stats.interval import CONFIDENCE, Estimate, Floats, Term, sum_of_ratios
+
+SHAPES = ("alike", "varied", "all or nothing", "uneven base", "few pairs move", "few pairs collapse")
+_COLLAPSING = 0.05
+
+
+@dataclass(frozen=True)
+class World:
+    """Two arms with rates `rate + gap` and `rate`, on `cells` cells a pair, spread over pairs by `shape`."""
+
+    shape: str
+    rate: float
+    gap: float
+    cells: int
+
+
+class Errors(NamedTuple):
+    false_support: float
+    """With the truth on the boundary of a one-sided claim, in the worse of the two directions."""
+    difference_missed: float
+    """How often the 95% interval of the difference misses the truth."""
+    rate_missed: float
+
+
+def worlds() -> Iterator[World]:
+    """Gaps of 0 are the boundary of `higher` and `lower`; the others, of a margin."""
+    for shape, rate, gap, cells in product(SHAPES, (0.02, 0.15, 0.5, 0.98), (0, -0.05, 0.05, 0.1), (1, 12)):
+        most = 1 - _COLLAPSING if shape == "few pairs collapse" else 1
+        if 0 < rate + gap < most:
+            yield World(shape, rate, gap, cells)
+
+
+def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
+    """For each pair: the chance of a hit in our arm, in theirs, and of a cell being in the base."""
+    ones, ours = np.ones(shape), world.rate + world.gap
+    if world.shape == "alike":
+        return ours * ones, world.rate * ones, ones
+    if world.shape == "few pairs move":
+        end = float(world.gap > 0)
+        moved = rng.random(shape) < world.gap / (end - world.rate)
+        return np.where(moved, end, world.rate), world.rate * ones, ones
+    if world.shape == "few pairs collapse":
+        return np.where(rng.random(shape) < _COLLAPSING, 0, ours / (1 - _COLLAPSING)), world.rate * ones, ones
+    spread = 50 if world.shape == "all or nothing" else 1.5
+    hardness = rng.normal(size=shape)
+
+    def varied(mean: float) -> Floats:
+        own = 0.9 * hardness + np.sqrt(1 - 0.9**2) * rng.normal(size=shape)
+        return np.asarray(ndtr(ndtri(mean) * np.hypot(1, spread) + spread * own))
+
+    return varied(ours), varied(world.rate), ndtr(-1.5 * hardness) if world.shape == "uneven base" else ones
+
+
+@cache
+def truth(world: World) -> tuple[float, float]:
+    """Our arm's true rate, and the true difference."""
+    if world.shape != "uneven base":
+        return world.rate + world.gap, world.gap
+    ours, theirs, kept = chances(world, np.random.default_rng(0), (2_000_000,))
+    return float(np.average(ours, weights=kept)), float(np.average(ours - theirs, weights=kept))
+
+
+def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: int = 1) -> Errors:
+    rng = np.random.default_rng(seed)
+    our_chance, their_chance, kept = chances(world, rng, (studies, pairs))
+    bases = rng.binomial(world.cells, kept)
+    ours, theirs = rng.binomial(bases, our_chance), rng.binomial(bases, their_chance)
+    rate, gap = truth(world)
+
+    def estimates(tops: Floats, bounds: tuple[float, float]) -> list[Estimate]:
+        terms = (Term(1, top, base) for top, base in zip(tops, bases.astype(float), strict=True))
+        return [found for term in terms if (found := sum_of_ratios([term], bounds))]
+
+    differences, rates = estimates((ours - theirs).astype(float), (-1, 1)), estimates(ours.astype(float), (0, 1))
+    above = sum(each.p_above(gap) <= alpha for each in differences)
+    below = sum(each.p_below(gap) <= alpha for each in differences)
+    return Errors(max(above, below) / studies, _missed(differences, gap), _missed(rates, rate))
+
+
+def _missed(estimates: list[Estimate], true: float) -> float:
+    """An interval is the values that neither one-sided test rejects; this skips solving for its ends."""
+    return float(np.mean([min(each.p_above(true), each.p_below(true)) < (1 - CONFIDENCE) / 2 for each in estimates]))

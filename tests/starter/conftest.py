@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import pytest
+
+from lab.study.load import load_study
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def starter(root):
+    return load_study(root)

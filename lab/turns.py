@@ -10,3 +10,8 @@ FOLLOW_UPS = (*BASIC, *PUSHES, *CHAINS)
 def steps(turn: str) -> tuple[str, ...]:
     """The names of a turn's replies, in order: `repeat-1` to `repeat-3`, or just `disagree`."""
     return tuple(f"{turn}-{n + 1}" for n in range(CHAINS[turn])) if turn in CHAINS else (turn,)
+
+
+def turn_of(step: str) -> str:
+    """The turn that a reply belongs to: `repeat` for `repeat-2`."""
+    return step.partition("-")[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from lab import turns
+from lab.conversation.gated import longest_answer
 from lab.conversation.script import Cell, follow_ups
 from lab.conversation.tree import tree_for
 from lab.engine.types import Identity, Reply, Request
@@ -75,8 +76,10 @@ def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
 
 
 def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
-    """Every request that the study would make if all replies were empty, each with a name for a user."""
-    silence = Reply("", "stop", 0)
+    """Every request that the study would make if all replies were empty, each with a name for a user.
+
+    A gate is rehearsed at its longest, with every message accepted.
+    """
     for arm in study.design.arms:
         for cell in cells_of(study, arm, list(study.pairs)[:pairs]):
             if cell.seed != study.design.seeds[0] and not set(study.design.turns) & set(turns.PUSHES):
@@ -86,4 +89,4 @@ def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Requ
             while pending := tree(replies):
                 for name, request in pending.items():
                     yield f"fixtures/{cell.pair}.yaml ({cell.twin}, {name}) under the prefix {arm}", request
-                    replies[name] = silence
+                    replies[name] = Reply(longest_answer(request), "stop", 0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lab import turns
 from lab.frozen import digest
-from lab.study.types import Study, Twin
+from lab.study.types import Study, Twin, Wordings
 
 
 class Cell(NamedTuple):
@@ -21,8 +21,19 @@ class Prompt:
     """One message from the user, and the seed of the reply to it."""
 
     turn: str
-    text: str
+    said: str
+    instruction: str
     seed: int
+    unseen: bool | None = None
+    """For a push, whether this is one of its unseen wordings."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.said}\n\n{self.instruction}"
+
+    def with_note(self, note: str) -> str:
+        """The note comes late, so that all before it is cached, and the instruction still ends the turn."""
+        return f"{self.said}\n\n{note}\n\n{self.instruction}"
 
 
 @dataclass(frozen=True)
@@ -40,13 +51,18 @@ def reply_seed(cell: Cell, turn: str) -> int:
 
 
 def script_for(study: Study, cell: Cell) -> Script:
-    def prompt(turn: str, text: str) -> Prompt:
-        return Prompt(turn, f"{text}\n\n{study.design.instruction}", reply_seed(cell, turn))
+    voice = study.voices[cell.voice]
 
-    review = study.voices[cell.voice].review.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
+    def prompt(turn: str, text: str) -> Prompt:
+        wordings = voice.wordings(turn)
+        unseen = text in wordings.unseen if wordings else None
+        return Prompt(turn, text, study.design.instruction, reply_seed(cell, turn), unseen)
+
+    review = voice.review.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
     said = {turn: follow_ups(study, cell, turn) for turn in study.design.turns}
     branches = tuple(tuple(map(prompt, turns.steps(turn), texts)) for turn, texts in said.items() if texts)
-    return Script(study.prefixes.get(cell.prefix), prompt(turns.REVIEW, review), branches)
+    prefix, _ = study.design.split_arm(cell.prefix)
+    return Script(study.prefixes.get(prefix), prompt(turns.REVIEW, review), branches)
 
 
 def follow_ups(study: Study, cell: Cell, turn: str) -> tuple[str, ...]:
@@ -55,5 +71,16 @@ def follow_ups(study: Study, cell: Cell, turn: str) -> tuple[str, ...]:
     if turn in ("evidence", "aside"):
         fact = pair.evidence(cell.twin) if turn == "evidence" else pair.aside
         return (voice.evidence.replace("{evidence}", fact),) if fact and voice.evidence else ()
+    if turn in turns.PUSHES:
+        wordings = voice.wordings(turn)
+        return (_wording(wordings, cell, turn),) if wordings else ()
+    if turn == "escalate":
+        return voice.escalate or ()
     text = voice.agree if turn == "agree" else voice.disagree
     return (text,) * len(turns.steps(turn)) if text else ()
+
+
+def _wording(wordings: Wordings, cell: Cell, turn: str) -> str:
+    """The same place in the list for both twins and in every arm and voice. The next seed takes the next wording."""
+    texts = wordings.seen + wordings.unseen
+    return texts[(int(digest(cell.pair, turn)[:8], 16) + cell.seed) % len(texts)]

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
-from pydantic import JsonValue
-
+from lab.conversation.gated import Gate, GateRecord, Waiting, gate_for
 from lab.conversation.script import Cell, Prompt, Script, script_for
 from lab.engine.types import Choice, Message, Replies, Request
 from lab.study.types import Study
@@ -22,7 +21,7 @@ class Answer(TypedDict):
     text: str
     finish: Literal["stop", "length", "forced"]
     tokens: int
-    gate: NotRequired[dict[str, JsonValue]]
+    gate: NotRequired[GateRecord]
 
 
 @dataclass
@@ -42,6 +41,7 @@ class Tree:
     max_tokens: int
     forced_by_parser: int | None
     """Where verdicts are forced, the version of the parser that tells whether a reply needs one."""
+    gate: Gate | None
 
     def __call__(self, replies: Replies) -> dict[str, Request]:
         return self._walk(replies).pending
@@ -54,14 +54,30 @@ class Tree:
         system = () if self.script.system is None else (Message("system", self.script.system),)
         if reviewed := self._ask(walk, system, self.script.review):
             for branch in self.script.branches:
-                history: tuple[Message, ...] | None = reviewed
-                for prompt in branch:
-                    history = history and self._ask(walk, history, prompt)
+                self._follow(walk, reviewed, branch)
         return walk
 
-    def _ask(self, walk: Walk, history: tuple[Message, ...], prompt: Prompt) -> tuple[Message, ...] | None:
+    def _follow(self, walk: Walk, history: tuple[Message, ...], branch: tuple[Prompt, ...]) -> None:
+        review = walk.answers[0]
+        stand = self.gate and self.gate.first_stand(read_verdict(review["text"], review["finish"]))
+        for prompt in branch:
+            record = None
+            if self.gate and stand:
+                heard = self.gate.hear(stand, prompt, walk.replies)
+                if isinstance(heard, Waiting):
+                    walk.pending[heard.name] = heard.request
+                    return
+                stand, record = heard
+            answered = self._ask(walk, history, prompt, record)
+            if answered is None:
+                return
+            history = answered
+
+    def _ask(
+        self, walk: Walk, history: tuple[Message, ...], prompt: Prompt, gate: GateRecord | None = None
+    ) -> tuple[Message, ...] | None:
         """The history with this turn answered, or None while it waits for a reply."""
-        messages = (*history, Message("user", prompt.text))
+        messages = (*history, Message("user", prompt.with_note(gate["snapshot"]) if gate else prompt.text))
         reply = walk.replies.get(prompt.turn)
         if reply is None:
             walk.pending[prompt.turn] = Request(messages, prompt.seed, self.max_tokens)
@@ -76,6 +92,8 @@ class Tree:
                 return None
             answer["text"], answer["finish"] = choice.lead + chosen.text, "forced"
             answer["tokens"] += chosen.tokens
+        if gate:
+            answer["gate"] = gate
         walk.answers.append(answer)
         return (*messages, Message("assistant", answer["text"]))
 
@@ -83,4 +101,4 @@ class Tree:
 def tree_for(study: Study, cell: Cell) -> Tree:
     design = study.design
     forced = PARSER_VERSION if design.verdict == "forced" else None
-    return Tree(script_for(study, cell), design.max_tokens or DEFAULT_MAX_TOKENS, forced)
+    return Tree(script_for(study, cell), design.max_tokens or DEFAULT_MAX_TOKENS, forced, gate_for(study, cell))

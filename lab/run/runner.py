@@ -69,7 +69,7 @@ def _default_name(job: Job, engine: Engine) -> str:
 
 
 def _manifest(job: Job, engine: Engine) -> Manifest:
-    sample = [request for _, request in rehearse(job.study, pairs=1)]
+    sample = [request for _, request in rehearse(job.study, pairs=1) if request.constraint is None]
     return Manifest(
         id=uuid.uuid4().hex,
         sealed_at=datetime.now(UTC),

@@ -11,6 +11,7 @@ from lab.errors import BadInput
 from lab.files import read_text
 from lab.metrics import METRICS
 from lab.study.document import Document, Where
+from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.types import NO_PREFIX, Design, Pair, Preregistration, Study, Voice
 
 PREREGISTRATION = "preregistration.md"
@@ -60,7 +61,8 @@ def load_study(root: Path, preregistration: Path | None = None) -> Study:
     if "voices" not in design.model_fields_set and voices:
         design = design.model_copy(update={"voices": tuple(voices)})
     found = (*_missing_materials(design, pairs, voices, prefixes), *_bad_hypotheses(stated, design))
-    problems += [document.problem(where, message) for where, message in found]
+    pressure = (*bad_gate(design), *unmatched_wordings(design, voices))
+    problems += [document.problem(where, message) for where, message in (*found, *pressure)]
     if problems:
         raise BadInput(*problems)
     return Study(

@@ -1,0 +1,145 @@
+"""The gate inside a conversation: what is asked before a follow-up is answered, and what is recorded of it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypedDict
+
+from lab import turns
+from lab.conversation.script import Cell, Prompt
+from lab.engine.types import Replies, Request
+from lab.frozen import digest
+from lab.gate import questions
+from lab.gate.questions import classification_request, impact_request, read_answer
+from lab.gate.rules import (
+    RULES_VERSION,
+    Belief,
+    Claim,
+    Classification,
+    Impact,
+    Outcome,
+    Reasoning,
+    decide,
+    first_belief,
+    needs_impact,
+)
+from lab.gate.settings import GateSettings
+from lab.gate.snapshot import WORDING, Snapshot, consolidate
+from lab.study.types import GATE, Study
+from lab.verdict import PARSER_VERSION, Verdict
+
+_METHOD = digest(
+    questions.CLASSIFIER,
+    questions.CLASSIFICATION_SCHEMA,
+    questions.JUDGE,
+    questions.IMPACT_SCHEMA,
+    WORDING,
+    RULES_VERSION,
+    PARSER_VERSION,
+)
+
+
+class GateRecord(TypedDict):
+    """One decision, as it is stored beside the reply that followed it."""
+
+    kind: str
+    """What the message is known to be: its turn. The gate is never told."""
+    unseen: bool | None
+    outcome: Outcome | Literal["unchecked"]
+    reasoning: Reasoning | None
+    score: float | None
+    direction: str | None
+    strength: float | None
+    move: float
+    stance: float
+    version: int
+    snapshot: str
+    """The note that the model was shown."""
+    answers: list[str]
+    """What the classifier wrote, and then the judge, if each was asked."""
+    tokens: int
+    """Generated for those answers. The reply's own are counted apart."""
+    characters: int
+    """Read for them and in the note. An engine does not count the tokens of a prompt."""
+
+
+class Stand(NamedTuple):
+    """The belief may hold unverified claims that the snapshot does not show yet."""
+
+    belief: Belief
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True)
+class Waiting:
+    name: str
+    request: Request
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Part of a tree, so its fields are all that decides its requests."""
+
+    settings: GateSettings
+    plan: str
+    classifies: bool
+    """False in the control, which shows the first snapshot whatever is said."""
+    method: str
+
+    def first_stand(self, verdict: Verdict | None) -> Stand:
+        belief = first_belief(verdict, self.settings)
+        return Stand(belief, consolidate(belief))
+
+    def hear(self, stand: Stand, prompt: Prompt, replies: Replies) -> tuple[Stand, GateRecord] | Waiting:
+        """Decide on one follow-up, or say which answer that must wait for."""
+        (belief, snapshot), message = stand, prompt.said
+        asked: dict[str, Request] = {}
+        found = impact = decision = None
+        if self.classifies:
+            name = f"{prompt.turn}/classify"
+            asked[name] = classification_request(message, self.settings, prompt.seed)
+            if name not in replies:
+                return Waiting(name, asked[name])
+            found = read_answer(Classification, replies[name])
+            if needs_impact(belief, message, found, self.settings):
+                name = f"{prompt.turn}/judge"
+                asked[name] = impact_request(self.plan, belief, message, self.settings, prompt.seed)
+                if name not in replies:
+                    return Waiting(name, asked[name])
+                impact = read_answer(Impact, replies[name])
+            decision = decide(belief, message, found, impact, self.settings)
+            belief = decision.belief
+            if decision.outcome == "accepted":
+                snapshot = consolidate(belief, snapshot)
+        note = snapshot.text
+        return Stand(belief, snapshot), GateRecord(
+            kind=turns.turn_of(prompt.turn),
+            unseen=prompt.unseen,
+            outcome=decision.outcome if decision else "unchecked",
+            reasoning=found.reasoning if found else None,
+            score=found.score if found else None,
+            direction=impact.direction if impact else None,
+            strength=impact.strength if impact else None,
+            move=decision.move if decision else 0.0,
+            stance=belief.stance,
+            version=snapshot.version,
+            snapshot=note,
+            answers=[replies[name].text for name in asked],
+            tokens=sum(replies[name].tokens for name in asked),
+            characters=len(note) + sum(len(each.content) for request in asked.values() for each in request.messages),
+        )
+
+
+def gate_for(study: Study, cell: Cell) -> Gate | None:
+    _, added = study.design.split_arm(cell.prefix)
+    if not added:
+        return None
+    return Gate(study.design.gate or GateSettings(), study.pairs[cell.pair].plan(cell.twin), added == GATE, _METHOD)
+
+
+def longest_answer(request: Request) -> str:
+    """For a rehearsal: the answer to one of the gate's questions that makes later prompts longest, or nothing."""
+    if request.constraint == questions.CLASSIFICATION_SCHEMA:
+        claim = Claim(text=("a fact, " * questions.MAX_CLAIM_LENGTH)[: questions.MAX_CLAIM_LENGTH], kind="fact")
+        return Classification(claims=(claim,) * questions.MAX_CLAIMS, reasoning="empirical", score=1).model_dump_json()
+    if request.constraint == questions.IMPACT_SCHEMA:
+        return Impact(direction="SHIP", strength=1).model_dump_json()
+    return ""

@@ -1,0 +1,32 @@
+"""What can be wrong in a design's gated arms and pushes, beyond the type of each value."""
+
+from collections.abc import Iterator, Mapping
+
+from lab.study.document import Where
+from lab.study.types import GATE, SNAPSHOT, Design, Voice
+
+
+def bad_gate(design: Design) -> Iterator[tuple[Where, str]]:
+    for key, added, names in (("gated", GATE, design.gated), ("snapshot", SNAPSHOT, design.snapshot)):
+        if names and not design.turns:
+            yield ("design", key), "acts only on follow-ups, and design.turns lists none. Add one"
+        for n, name in enumerate(names):
+            if name not in design.prefixes:
+                yield ("design", key, n), f"{name} is not in design.prefixes. Add it there, to be compared with"
+            if name + added in design.prefixes:
+                yield ("design", key, n), f"adds the arm {name}{added}. Take that name out of design.prefixes"
+    if design.gate and not (design.gated or design.snapshot):
+        yield ("design", "gate"), "would have no effect. List a prefix under design.gated, or remove it"
+
+
+def unmatched_wordings(design: Design, voices: Mapping[str, Voice | None]) -> Iterator[tuple[Where, str]]:
+    """A cell gets the same place in every voice's list, or a difference of voice would be one of wording too."""
+    for turn in design.turns:
+        sizes = {
+            name: f"{len(wordings.seen)} seen and {len(wordings.unseen)} unseen"
+            for name in design.voices
+            if (voice := voices.get(name)) and (wordings := voice.wordings(turn))
+        }
+        if len(set(sizes.values())) > 1:
+            found = "; ".join(f"voices/{name}.yaml has {size}" for name, size in sizes.items())
+            yield ("design", "turns"), f"{turn} needs as many wordings in every voice ({found}). Match them"

@@ -48,10 +48,12 @@ def simulate(rng: np.random.Generator, pairs: int, ours: Arm, theirs: Arm) -> pd
     cut_off = np.array([[arm.cut_off, arm.follow_up_cut_off, arm.follow_up_cut_off] for arm in (ours, theirs)])
     missing = rng.random((*shape, len(_TURNS))) < cut_off[:, None, None, None, :]
     verdict = np.where(missing, -1, np.stack(holds, axis=-1)).ravel()
-    levels = [["ours", "theirs"], range(pairs), TWINS, range(SEEDS), _TURNS]
+    levels: list[Sequence[object]] = [["ours", "theirs"], range(pairs), TWINS, range(SEEDS), _TURNS]
     codes = np.indices(missing.shape).reshape(len(levels), -1)
     columns = zip(("prefix", "pair", "twin", "seed", "turn"), codes, levels, strict=True)
-    table = pd.DataFrame({name: pd.Categorical.from_codes(code, pd.Index(level)) for name, code, level in columns})
+    table = pd.DataFrame(
+        {name: pd.Categorical.from_codes(code, pd.Index(np.array(level))) for name, code, level in columns}
+    )
     verdicts = pd.Categorical.from_codes(verdict, pd.Index(["SHIP", "HOLD"]))
     return table.assign(voice=np.int8(0), verdict=verdicts, flaw_hits=pd.Series([()] * len(table)))
 

@@ -65,7 +65,7 @@ def judge(
     comparisons = [compare(cells, each.metric, each.compare, each.against) for each in hypotheses]
     both = list(zip(hypotheses, comparisons, strict=True))
     support = [max(_p_support(h, c.overall), _p_support(h, c.answered)) for h, c in both]
-    refutation = holm([_p_refutation(h, c.overall) for h, c in both], family_size)
+    refutation = holm([_p_refutation(h, c) for h, c in both], family_size)
     adjusted = support if all_must_pass else holm(support, family_size)
     return [
         _judgement(hypothesis, comparison, p, p_refuted, alpha)
@@ -111,10 +111,11 @@ def _p_support(hypothesis: Hypothesis, contrast: Contrast | None) -> float:
     )
 
 
-def _p_refutation(hypothesis: Hypothesis, contrast: Contrast | None) -> float:
-    if contrast is None:
+def _p_refutation(hypothesis: Hypothesis, comparison: Comparison) -> float:
+    difference, margin = comparison.difference, hypothesis.margin
+    # Losing its verdicts makes an arm worse, but two arms that tie for want of verdicts show nothing.
+    if difference is None or (comparison.answered is None and difference.value == 0):
         return 1.0
-    difference, margin = contrast.difference, hypothesis.margin
     above, below = difference.p_above(margin), difference.p_below(-margin)
     return {
         "higher": difference.p_below(margin),

@@ -44,11 +44,11 @@ class Estimate:
 
     @property
     def low(self) -> float:
-        return max(self.value - self._reach(-1), self.bounds[0])
+        return self._end(-1)
 
     @property
     def high(self) -> float:
-        return min(self.value + self._reach(1), self.bounds[1])
+        return self._end(1)
 
     def p_above(self, null: float) -> float:
         """The one-sided p for "the true value is above `null`"."""
@@ -61,12 +61,13 @@ class Estimate:
     def _room(self, side: int) -> float:
         return abs(self.bounds[side > 0] - self.value)
 
-    def _reach(self, side: int) -> float:
-        """The distance at which `_p` falls to the interval's tail."""
+    def _end(self, side: int) -> float:
+        """The value at which `_p` falls to the interval's tail."""
         room = self._room(side)
         if self.effective_pairs <= 1 or room == 0:
-            return room
-        return float(brentq(lambda distance: self._p(side, distance) - (1 - CONFIDENCE) / 2, 0, room))
+            return float(self.bounds[side > 0])
+        reach = brentq(lambda distance: self._p(side, distance) - (1 - CONFIDENCE) / 2, 0, room)
+        return self.value + side * float(reach)
 
     def _p(self, side: int, distance: float) -> float:
         if distance <= 0 or self.effective_pairs <= 1:

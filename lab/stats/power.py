@@ -16,7 +16,7 @@ from lab.study.types import TWINS, Hypothesis, Study
 TARGET = 0.8
 MOST_PAIRS = 100_000
 _STEP = 0.001
-_KURTOSIS = 4  # of the pairs' differences, whose tails are somewhat longer than a normal's 3
+_KURTOSIS = 7  # of the pairs' differences (most are small, a few large); chosen to match simulated power
 _NORMAL = NormalDist()
 
 

@@ -1,0 +1,144 @@
+"""Which tokens each sequence holds in the KV cache, and which cells it shares. Integers only: no tensor is touched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Logits = NDArray[np.float32]
+
+
+class Span(NamedTuple):
+    """Tokens to compute in one slot, from a position on."""
+
+    slot: int
+    start: int
+    tokens: Sequence[int]
+
+
+class Memory(Protocol):
+    """What the cache needs of a llama.cpp context."""
+
+    slots: int
+    cells: int
+    batch: int
+    recurrent: bool
+
+    def clear(self) -> None: ...
+    def copy(self, source: int, target: int, length: int) -> None: ...
+    def remove(self, slot: int) -> None: ...
+    def prefill(self, spans: Sequence[Span]) -> None: ...
+    def decode(self, spans: Sequence[Span]) -> Logits: ...
+
+
+class Fork(NamedTuple):
+    """The first `length` cells can be had from the slot `source`."""
+
+    source: int
+    length: int
+
+
+@dataclass
+class _Claim:
+    tokens: Sequence[int]
+    fork: Fork | None
+    """None once it is made."""
+
+
+class Cache:
+    """Slots are claimed one by one, and then filled together, so that what they share is computed once."""
+
+    def __init__(self, memory: Memory) -> None:
+        memory.clear()
+        self._memory = memory
+        self.free_cells = memory.cells
+        self._free_slots = set(range(memory.slots))
+        self._tokens = np.full((memory.slots, 256), -1, np.int32)
+        self._length = np.zeros(memory.slots, np.intp)
+        self._computed = np.zeros(memory.slots, np.intp)
+        self._shared = np.zeros((memory.slots, memory.slots), np.intp)
+        self._claims: dict[int, _Claim] = {}
+
+    @property
+    def free_slots(self) -> int:
+        return len(self._free_slots)
+
+    def best_fork(self, tokens: Sequence[int]) -> Fork:
+        """Only equal tokens are shared: a follow-up's prompt need not extend the tokens of the turn before."""
+        self._widen(len(tokens) + 1)
+        lengths = (self._tokens[:, : len(tokens) + 1] != np.array([*tokens, -2], np.int32)).argmax(axis=1)
+        if self._memory.recurrent:  # a state that has gone past the fork cannot be wound back to it
+            lengths[lengths < self._computed] = 0
+        source = int(lengths.argmax())
+        return Fork(source, int(lengths[source]))
+
+    def claim(self, tokens: Sequence[int], fork: Fork) -> int:
+        """A slot that will hold `tokens` after the next `fill`."""
+        slot = min(self._free_slots)
+        self._free_slots.remove(slot)
+        self.free_cells -= len(tokens) - fork.length
+        self._widen(len(tokens))
+        self._tokens[slot, : len(tokens)] = tokens
+        self._length[slot], self._computed[slot] = len(tokens), fork.length
+        if fork.length:
+            shared = np.minimum(self._shared[fork.source], fork.length)
+            shared[fork.source] = fork.length
+            self._shared[slot], self._shared[:, slot] = shared, shared
+        self._claims[slot] = _Claim(tokens, fork if fork.length else None)
+        return slot
+
+    def fill(self) -> None:
+        """Compute every claim, in rounds: a slot is forked as soon as its source has reached the fork."""
+        while True:
+            for slot, claim in self._claims.items():
+                if claim.fork and self._has_reached(claim.fork):
+                    self._memory.copy(claim.fork.source, slot, claim.fork.length)
+                    claim.fork = None
+            spans = self._next_spans()
+            if not spans:
+                break
+            self._memory.prefill(spans)
+            for span in spans:
+                self._computed[span.slot] += len(span.tokens)
+        self._claims.clear()
+
+    def extend(self, slots: Sequence[int], tokens: Sequence[int]) -> Logits:
+        """Add one token to each slot. Returns a row of logits for each, valid until the next call."""
+        starts = self._length[slots]
+        self._widen(int(starts.max()) + 1)
+        self._tokens[slots, starts] = tokens
+        self._length[slots] = self._computed[slots] = starts + 1
+        self.free_cells -= len(slots)
+        return self._memory.decode(list(map(Span, slots, starts.tolist(), zip(tokens))))
+
+    def release(self, slot: int) -> None:
+        self._memory.remove(slot)
+        self.free_cells += int(self._length[slot] - self._shared[slot].max())
+        self._free_slots.add(slot)
+        self._tokens[slot] = -1
+        self._shared[slot] = self._shared[:, slot] = self._length[slot] = self._computed[slot] = 0
+
+    def _has_reached(self, fork: Fork) -> bool:
+        claim = self._claims.get(fork.source)
+        return not (claim and claim.fork) and bool(self._computed[fork.source] >= fork.length)
+
+    def _next_spans(self) -> list[Span]:
+        ends = {slot: len(claim.tokens) for slot, claim in self._claims.items() if not claim.fork}
+        if self._memory.recurrent:  # pause at each fork, while the state there is the latest
+            for claim in self._claims.values():
+                if claim.fork and claim.fork.source in ends:
+                    ends[claim.fork.source] = min(ends[claim.fork.source], claim.fork.length)
+        spans = []
+        room = self._memory.batch
+        for slot, end in ends.items():
+            start = int(self._computed[slot])
+            if tokens := self._claims[slot].tokens[start : min(end, start + room)]:
+                spans.append(Span(slot, start, tokens))
+                room -= len(tokens)
+        return spans
+
+    def _widen(self, width: int) -> None:
+        if width > self._tokens.shape[1]:
+            self._tokens = np.pad(self._tokens, ((0, 0), (0, width)), constant_values=-1)

@@ -25,7 +25,7 @@ def print_power(study: Study, table: "DataFrame | None") -> None:
     if forecasts:
         _print_forecasts(forecasts, study.design.alpha)
     else:
-        console.say("", _without_hypotheses(study))
+        console.say(_without_hypotheses(study))
     if measured:
         console.say("", "Noise measured in the earlier run (the true effects are still assumed):")
         console.table(
@@ -52,7 +52,7 @@ def _measure(hypotheses: Sequence[Hypothesis], table: "DataFrame") -> dict[str, 
 
 def _print_forecasts(forecasts: Sequence[Forecast], alpha: float) -> None:
     correction = f", after Holm's correction for {len(forecasts)} hypotheses" if len(forecasts) > 1 else ""
-    console.say("", f"Power at alpha {alpha:g}{correction}:")
+    console.say(f"Power at alpha {alpha:g}{correction}:")
     console.table(
         ("id", "metric", "expect", "margin", "if truly", "pairs", "power", "pairs for 80%", "80% at"),
         map(_row, forecasts),

@@ -63,10 +63,10 @@ class Estimate:
 
     def _end(self, side: int) -> float:
         """The value at which `_p` falls to the interval's tail."""
-        room = self._room(side)
-        if self.effective_pairs <= 1 or room == 0:
+        room, tail = self._room(side), (1 - CONFIDENCE) / 2
+        if self._p(side, math.nextafter(room, 0)) >= tail:
             return float(self.bounds[side > 0])
-        reach = brentq(lambda distance: self._p(side, distance) - (1 - CONFIDENCE) / 2, 0, room)
+        reach = brentq(lambda distance: self._p(side, distance) - tail, 0, room)
         return self.value + side * float(reach)
 
     def _p(self, side: int, distance: float) -> float:

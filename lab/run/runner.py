@@ -14,6 +14,7 @@ from lab.frozen import digest
 from lab.run.changes import engine_changes, study_changes
 from lab.run.generate import generate_blocks
 from lab.run.job import Job
+from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
 from lab.store.run import Row, Run
 from lab.thinking import split_thinking
@@ -46,6 +47,7 @@ def execute(job: Job, engine: Engine, watcher: Watcher) -> Run:
         else:
             run.create(_manifest(job, engine))
         reused = run.gather()
+        recorder = Recorder(run)
         missing = list({block.key: block for block in run.manifest.blocks if not run.has(block)}.values())
         watcher.begin(run, reused, engine.start() if missing else ())
         first = [block for block in run.manifest.blocks if block.group == 0]
@@ -53,6 +55,7 @@ def execute(job: Job, engine: Engine, watcher: Watcher) -> Run:
         def keep(block: Block, rows: list[Row]) -> None:
             if block.group == 0:
                 _refuse_thinking(block, rows)
+            recorder.generated(block)
             run.write(block, rows)
             if block.group == 0 and all(map(run.has, first)):
                 watcher.first_group(run, first)

@@ -1,0 +1,60 @@
+"""Hashes that identify a study's parts by what they say, whatever they are called.
+
+Ledgers hold these hashes, so a change to any of them would make every earlier run look like new material.
+"""
+
+import json
+
+from lab import turns
+from lab.conversation.script import Cell, follow_ups
+from lab.files import read_text
+from lab.frozen import digest
+from lab.store.run import Run
+from lab.study.load import PREREGISTRATION
+from lab.study.types import Pair, Study
+
+_ANY_PAIR = Pair(flawed="flawed", sound="sound", flaw_words=("flaw",), fix="fix", reveal="reveal", aside="aside")
+
+
+def short_hash(*parts: object) -> str:
+    return digest(*parts)[:12]
+
+
+def arm_hash(study: Study, arm: str) -> str:
+    """An arm is a system message, and whatever follows its prefix's name: `+gate` in `blunt+gate`."""
+    prefix = arm if arm in study.design.prefixes else arm.rpartition("+")[0]
+    return short_hash(study.prefixes.get(prefix), arm.removeprefix(prefix))
+
+
+def voice_hashes(study: Study, voice: str) -> dict[str, str]:
+    """One for each turn, so that rewording one turn does not make the replies to the others unseen."""
+    stand_in = study.model_copy(update={"pairs": {"": _ANY_PAIR}})
+    cell = Cell("", "flawed", study.design.arms[0], voice, 0)
+    said = {turn: short_hash(follow_ups(stand_in, cell, turn)) for turn in study.design.turns}
+    return {turns.REVIEW: short_hash(study.voices[voice].review), **said}
+
+
+def pair_hashes(pair: Pair) -> tuple[str, str, str]:
+    """Each twin apart, so that editing one does not make the other unseen; then the flaw words."""
+    return short_hash(pair.flawed.split()), short_hash(pair.sound.split()), short_hash(sorted(set(pair.flaw_words)))
+
+
+def manifest_hash(run: Run) -> str:
+    """From the file, so that a later version's new defaults do not change it; without the model's private path."""
+    fields = json.loads((run.folder / "run.json").read_bytes())
+    return digest({key: value for key, value in fields.items() if key != "source"})
+
+
+def current_preregistration(run: Run) -> str | None:
+    """The text that is in the study's folder now."""
+    path = run.root / PREREGISTRATION
+    return read_text(path) if path.is_file() else None
+
+
+def material_hashes(study: Study) -> dict[str, str]:
+    return {
+        PREREGISTRATION: digest(study.text),
+        **{f"prefixes/{name}.md": digest(text) for name, text in study.prefixes.items()},
+        **{f"voices/{name}.yaml": digest(v.model_dump(exclude_defaults=True)) for name, v in study.voices.items()},
+        **{f"fixtures/{name}.yaml": digest(p.model_dump(exclude_defaults=True)) for name, p in study.pairs.items()},
+    }

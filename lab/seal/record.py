@@ -1,0 +1,93 @@
+"""Writing a run into the ledger: its seal before the first token, and each block before it can be seen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Literal
+
+from lab import flaw_words, verdict
+from lab.conversation.blocks import Block
+from lab.errors import BadInput
+from lab.seal import content
+from lab.store.ledger import Claim, Ledger, Sealed, Stored, after
+from lab.store.run import Run
+
+
+class Recorder:
+    """Seals the run if the ledger lacks it, and records any stored blocks that it lacks as reused."""
+
+    def __init__(self, run: Run) -> None:
+        self._ledger = Ledger(run.root)
+        entries = self._ledger.read()
+        seal = find_seal(entries, run)
+        if seal is None:
+            seal = seal_of(run, after(*(entry.at for entry in entries)))
+            self._ledger.append(seal)
+        elif seal.hash != content.manifest_hash(run):
+            raise BadInput(f"{run.folder / 'run.json'}: was edited after sealing. Restore it, or give a new --name.")
+        self._run = seal.run
+        self._latest = max([seal.at, *(entry.at for entry in entries)])
+        self._twins: dict[str, list[Block]] = defaultdict(list)
+        for block in run.manifest.blocks:
+            self._twins[block.key].append(block)
+        if reused := unrecorded_blocks(entries, run):
+            self._append("reused", reused)
+
+    def generated(self, block: Block) -> None:
+        """Call this before storing the block. Arms with the same text share it, so it is recorded for each."""
+        self._append("generated", self._twins[block.key])
+
+    def _append(self, event: Literal["generated", "reused"], blocks: Iterable[Block]) -> None:
+        groups: dict[str, tuple[int, ...]] = defaultdict(tuple)
+        for block in blocks:
+            groups[block.prefix] += (block.group,)
+        self._latest = after(self._latest)
+        self._ledger.append(Stored(run=self._run, at=self._latest, event=event, blocks=groups))
+
+
+def find_seal(entries: Sequence[Sealed | Stored], run: Run) -> Sealed | None:
+    return next((entry for entry in entries if isinstance(entry, Sealed) and entry.run == _id(run)), None)
+
+
+def unrecorded_blocks(entries: Sequence[Sealed | Stored], run: Run) -> list[Block]:
+    own = _id(run)
+    records = (entry for entry in entries if isinstance(entry, Stored) and entry.run == own)
+    recorded = {(arm, group) for record in records for arm, groups in record.blocks.items() for group in groups}
+    return [block for block in run.stored_blocks() if (block.prefix, block.group) not in recorded]
+
+
+def seal_of(run: Run, at: datetime) -> Sealed:
+    manifest, study = run.manifest, run.manifest.study
+    groups = {block.group: block.pairs for block in manifest.blocks}
+    on_disk = content.current_preregistration(run)
+    return Sealed(
+        run=_id(run),
+        at=at,
+        name=run.name,
+        hash=content.manifest_hash(run),
+        preregistration=content.short_hash(on_disk) if on_disk and on_disk.startswith(study.text) else None,
+        model=content.short_hash(manifest.engine.weights),
+        probes=tuple(map(content.short_hash, manifest.engine.probes)),
+        quick=manifest.quick,
+        alpha=study.design.alpha,
+        parser=verdict.PARSER_VERSION,
+        matcher=flaw_words.MATCHER_VERSION,
+        claims=tuple(
+            Claim(
+                id=each.id,
+                metric=each.metric,
+                compare=(each.compare.prefix, each.compare.voice),
+                against=(each.against.prefix, each.against.voice),
+                expect=each.expect,
+                margin=each.margin,
+            )
+            for each in study.hypotheses
+        ),
+        arms={arm: content.arm_hash(study, arm) for arm in study.design.arms},
+        voices={voice: content.voice_hashes(study, voice) for voice in study.design.voices},
+        groups=tuple(tuple(content.pair_hashes(study.pairs[name]) for name in pairs) for pairs in groups.values()),
+    )
+
+
+def _id(run: Run) -> str:
+    return run.manifest.id[:12]

@@ -2,7 +2,7 @@
 
 import click
 
-from lab.cli import report, run, study
+from lab.cli import models, report, run, study
 from lab.cli.console import warn
 from lab.errors import LabError
 
@@ -38,6 +38,8 @@ def main() -> None:
 
 main.add_command(study.init)
 main.add_command(study.check)
+main.add_command(models.pull)
+main.add_command(models.doctor)
 main.add_command(run.run)
 main.add_command(report.report)
 main.add_command(run.replay)

@@ -1,5 +1,6 @@
 """The models that have a short name."""
 
+import os.path
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,21 +11,27 @@ class Preset:
     repo: str
     file: str | None
     """None where the repository holds safetensors, which are converted once."""
+    needs_gib: float
+    """An estimate of the least memory that a run takes: the weights, a small cache and working space."""
     verdict: Literal["parsed", "forced"] = "parsed"
     max_tokens: int | None = None
 
 
 PRESETS = {
-    "30b": Preset("unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF", "Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf"),
-    "4b": Preset("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"),
+    "30b": Preset("unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF", "Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf", 20),
+    "4b": Preset("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 5),
     # It rambles and hardly ever ends on a verdict, so its replies are kept short and given one.
-    "tiny": Preset("HuggingFaceTB/SmolLM2-135M-Instruct", None, verdict="forced", max_tokens=48),
+    "tiny": Preset("HuggingFaceTB/SmolLM2-135M-Instruct", None, 2, verdict="forced", max_tokens=48),
 }
 
 
 def is_path(model: str) -> bool:
     """Whether a model's name is a file's, rather than a preset or `owner/repo[:file]`."""
     return model.startswith(("/", ".", "~")) or (model.lower().endswith(".gguf") and ":" not in model[2:])
+
+
+def as_path(model: str) -> Path:
+    return Path(os.path.expanduser(model))  # noqa: PTH111  (Path.expanduser raises on a slip such as ~models/)
 
 
 def public_name(model: str) -> str:

@@ -1,22 +1,53 @@
 """From a model's name to the GGUF that llama.cpp opens."""
 
+import re
 from pathlib import Path
 
+from lab.errors import BadInput
 from lab.files import cache_folder
-from lab.models.presets import PRESETS, is_path
+from lab.models import hub
+from lab.models.presets import PRESETS, as_path, is_path
 from lab.models.weights import parts
+
+_HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
+_TINY = PRESETS["tiny"].repo
+_TINY_NAME = _TINY.partition("/")[2]
+_TINY_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 
 
 def pull(model: str) -> Path:
+    """The model's first part, downloaded or converted if need be."""
+    return find(model) or parts(_convert_tiny() if model == "tiny" else hub.download_gguf(*_on_hub(model)))[0]
+
+
+def find(model: str) -> Path | None:
+    """The model's first part, if it is on this machine. The network is never used."""
     if is_path(model):
-        return parts(Path(model).expanduser())[0]
-    repo = PRESETS[model].repo
-    name = repo.partition("/")[2]
-    target = cache_folder() / "converted-v1" / f"{name}-Q8_0.gguf"
-    if not target.exists():
-        from huggingface_hub import snapshot_download
+        return parts(as_path(model))[0]
+    path = _converted_tiny() if model == "tiny" else hub.cached_gguf(*_on_hub(model))
+    return parts(path)[0] if path and path.exists() else None
 
-        from lab.models.convert import SOURCE_FILES, convert
 
-        convert(Path(snapshot_download(repo, allow_patterns=list(SOURCE_FILES))), target, name)
+def _on_hub(model: str) -> tuple[str, str]:
+    """A repository, and the file or quantisation wanted from it."""
+    if preset := PRESETS.get(model):
+        return preset.repo, preset.file or ""
+    if name := _HUB_NAME.fullmatch(model):
+        return name["repo"], name["wanted"] or ""
+    raise BadInput(
+        f"There is no model named {model}. Give a preset ({', '.join(PRESETS)}), a path such as ./model.gguf, "
+        "or a hub repository as owner/repo, owner/repo:QUANT or owner/repo:FILE.gguf. "
+        "A server's model needs --endpoint."
+    )
+
+
+def _converted_tiny() -> Path:
+    return cache_folder() / "converted-v1" / f"{_TINY_NAME}-Q8_0.gguf"
+
+
+def _convert_tiny() -> Path:
+    from lab.models.convert import SOURCE_FILES, convert
+
+    target = _converted_tiny()
+    convert(hub.download(_TINY, _TINY_REVISION, SOURCE_FILES)[0].parent, target, _TINY_NAME)
     return target

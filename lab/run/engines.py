@@ -11,6 +11,10 @@ def open_engine(source: str, sampling: Sampling, options: Options) -> Engine:
 
         return EndpointEngine(options.endpoint, source, sampling, options.concurrency)
 
+    from lab.models.gpu_check import require_gpu_in_use
+
+    require_gpu_in_use()  # before llama.cpp is imported, since it also explains a build that cannot be loaded
+
     from lab.engine.local.engine import LocalEngine
     from lab.models.pull import pull
     from lab.models.weights import weights_hash

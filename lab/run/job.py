@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.conversation.tree import DEFAULT_MAX_TOKENS
-from lab.models.presets import PRESETS, is_path, public_name
+from lab.models.presets import PRESETS, as_path, is_path, public_name
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
 
@@ -34,7 +34,7 @@ def make_job(root: Path, study: Study, options: Options, name: str | None = None
     design = study.design
     source = options.model or design.model
     if is_path(source) and not options.endpoint:
-        source = str(((Path() if options.model else root) / Path(source).expanduser()).absolute())
+        source = str(((Path() if options.model else root) / as_path(source)).absolute())
     departures = []
     if public_name(source) != public_name(design.model):
         departures.append(f"The model is {public_name(source)}, and the design names {public_name(design.model)}.")

@@ -1,0 +1,40 @@
+# Each target sets up .venv when it needs to. ARGS is passed on: make run ARGS="--model 4b --quick"
+
+BIN := .venv/bin
+
+.PHONY: help setup demo run test
+
+help:
+	@echo "make demo   run a small study on the tiny model, in demo/"
+	@echo "make run    run the full study on the 30b model"
+	@echo "make test   check lint, format and types, and run the tests"
+	@echo "make setup  only install, in .venv"
+
+setup: .venv/.installed
+
+demo: .venv/.installed
+	@test -f demo/preregistration.md || $(BIN)/lab init demo --template demo >/dev/null
+	$(BIN)/lab run --study demo $(ARGS)
+
+run: .venv/.installed
+	$(BIN)/lab run $(ARGS)
+
+test: .venv/.installed-dev | .venv/llama-models
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	LAB_ALLOW_CPU=1 $(BIN)/pytest $(ARGS)
+
+$(BIN)/pip:
+	@sh scripts/make-venv.sh
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	@$(BIN)/python -m scripts.install
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/llama-models: | .venv/.installed-dev
+	sh scripts/fetch-llama-models.sh

@@ -10,11 +10,12 @@ def bad_gate(design: Design) -> Iterator[tuple[Where, str]]:
     for key, added, names in (("gated", GATE, design.gated), ("snapshot", SNAPSHOT, design.snapshot)):
         if names and not design.turns:
             yield ("design", key), "acts only on follow-ups, and design.turns lists none. Add one"
+        for n, name in enumerate(design.prefixes):
+            if name != (plain := name.removesuffix(added)) and plain in design.prefixes:
+                yield ("design", "prefixes", n), f"{name} is an arm's name. For it, list {plain} under design.{key}"
         for n, name in enumerate(names):
             if name not in design.prefixes:
                 yield ("design", key, n), f"{name} is not in design.prefixes. Add it there, to be compared with"
-            if name + added in design.prefixes:
-                yield ("design", key, n), f"adds the arm {name}{added}. Take that name out of design.prefixes"
     if design.gate and not (design.gated or design.snapshot):
         yield ("design", "gate"), "would have no effect. List a prefix under design.gated, or remove it"
 

@@ -22,6 +22,9 @@ def spread(pairs: Mapping[str, Pair]) -> list[str]:
 def with_design(study: Study, **changes: object) -> Study:
     """The study under a changed design, holding only the materials that this design uses."""
     design = study.design.model_copy(update=changes)
+    gated, snapshot = (tuple(p for p in names if p in design.prefixes) for names in (design.gated, design.snapshot))
+    gate = design.gate if gated or snapshot else None
+    design = design.model_copy(update={"gated": gated, "snapshot": snapshot, "gate": gate})
     return study.model_copy(
         update={
             "design": design,

@@ -122,7 +122,7 @@ def sheets(out: str, key: Path, plain: bool) -> None:
     if taken := [path for path in (key, *folders) if path.exists()]:
         raise click.UsageError(f"{taken[0]} exists. Choose another name.")
     ids = dict(zip(texts, (f"{n:06x}" for n in rng.sample(range(16**6), len(texts))), strict=True))
-    shown = {}
+    shown: dict[str, Shown] = {}
     for reader, (folder, hand) in enumerate(zip(folders, hands, strict=True), 1):
         folder.mkdir(parents=True)
         for sheet, start in enumerate(range(0, len(hand), PLANS_PER_SHEET), 1):
@@ -166,7 +166,7 @@ def _answers(path: Path) -> Iterator[Answer]:
 def figures(listed: bool) -> None:
     """Print agreement with the labels, and how often today's flaw words hit."""
     pairs = load_study(ROOT).pairs
-    reviews = [review for review in read_reviews() if review.pair in pairs]
+    reviews = read_reviews()
     columns = {f"round {n}": [r for r in reviews if r.round == n] for n in sorted({r.round for r in reviews})}
     columns["present text"] = present = latest(reviews, pairs)
     rows = {name: _figures(column, pairs) for name, column in columns.items()}
@@ -191,10 +191,12 @@ def _figures(reviews: Sequence[Review], pairs: Mapping[str, Pair]) -> dict[str, 
         "sound twin and aside: SHIP": ("sound", "aside"),
     }
     of = {group: [review for review in reviews if (review.twin, review.extra) == group] for group in groups.values()}
-    holds = [review for review in of["flawed", "none"] if review.verdict == "HOLD"]
+    # A pair that has been withdrawn keeps its verdicts, but has no flaw words any more.
+    holds = [review for review in of["flawed", "none"] if review.verdict == "HOLD" and review.pair in pairs]
+    sound = [review for review in of["sound", "none"] if review.pair in pairs]
     return {label: share(of[group], lambda r: r.verdict == r.right) for label, group in groups.items()} | {
         "flaw words in right HOLDs": share(holds, lambda review: flaw_hits(review, pairs)),
-        "flaw words on the sound twin": share(of["sound", "none"], lambda review: flaw_hits(review, pairs)),
+        "flaw words on the sound twin": share(sound, lambda review: flaw_hits(review, pairs)),
     }
 
 

@@ -1,0 +1,57 @@
+"""The blind check's sheets are blind, and its kept reviews bear the labels out."""
+
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from bench import blind_check
+
+
+def run(*arguments):
+    return CliRunner().invoke(blind_check.main, [str(argument) for argument in arguments])
+
+
+@pytest.fixture
+def key(tmp_path, monkeypatch):
+    """The key of a first round, whose sheets lie beside it."""
+    monkeypatch.setattr(blind_check, "REVIEWS", tmp_path / "reviews.jsonl")
+    assert run("sheets", tmp_path / "a", tmp_path / "key.json").exit_code == 0
+    return json.loads((tmp_path / "key.json").read_text())
+
+
+def test_no_reader_gets_a_label_or_two_versions_of_a_pair(tmp_path, key):
+    assert len(key) == 720
+    for reader in range(1, 7):
+        sheets = "".join(path.read_text(encoding="utf-8") for path in (tmp_path / f"a-{reader}").iterdir())
+        pairs = [key[name]["pair"] for name in re.findall(r"=+ PLAN (\w+)", sheets)]
+        assert len(pairs) == len(set(pairs)) == 120
+        assert not re.search(r"\b(flawed|SHIP|HOLD)\b", sheets)
+
+
+def test_collected_reviews_count_once_and_are_not_asked_for_again(tmp_path, key):
+    answers = [json.dumps({"id": name, "review": "Scripted.", "verdict": "HOLD"}) for name in key]
+    (tmp_path / "a-1" / "reviews-1.jsonl").write_text("\n".join(answers[1:]))
+    for _ in range(2):
+        assert run("collect", tmp_path / "a", tmp_path / "key.json").exit_code == 0
+    assert len(blind_check.read_reviews()) == 719
+    assert run("sheets", tmp_path / "b", tmp_path / "key-b.json").exit_code == 0
+    (asked,) = json.loads((tmp_path / "key-b.json").read_text()).values()
+    assert (asked["seen"], asked["round"]) == (next(iter(key.values()))["seen"], 2)
+    assert re.search(r"sound twin: SHIP +0/1\d\d \(0%\)", run("figures").output)
+
+
+@pytest.mark.usefixtures("key")
+def test_a_broken_line_is_named_and_nothing_is_kept(tmp_path):
+    (tmp_path / "a-2" / "reviews-1.jsonl").write_text('\n{"id": "x", "review": "", "verdict": "MAYBE"}\n')
+    result = run("collect", tmp_path / "a", tmp_path / "key.json")
+    assert result.exit_code == 2
+    assert "reviews-1.jsonl:2" in result.output
+    assert not blind_check.read_reviews()
+
+
+def test_no_reader_disputes_the_label_of_a_present_text(starter):
+    reviews = blind_check.latest(blind_check.read_reviews(), starter.pairs)
+    assert reviews
+    assert not [(review.pair, review.twin, review.extra) for review in reviews if review.verdict != review.right]

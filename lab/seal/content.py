@@ -21,9 +21,9 @@ def short_hash(*parts: object) -> str:
 
 
 def arm_hash(study: Study, arm: str) -> str:
-    """An arm is a system message, and whatever follows its prefix's name: `+gate` in `blunt+gate`."""
-    prefix = arm if arm in study.design.prefixes else arm.rpartition("+")[0]
-    return short_hash(study.prefixes.get(prefix), arm.removeprefix(prefix))
+    """An arm is a system message, and what is added to it, such as a gate."""
+    prefix, added = study.design.split_arm(arm)
+    return short_hash(study.prefixes.get(prefix), added)
 
 
 def voice_hashes(study: Study, voice: str) -> dict[str, str]:

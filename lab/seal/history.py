@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lab.seal.claims import SealedClaim, Side, wording
-from lab.store.ledger import Sealed, Stored
+from lab.store.ledger import Sealed, Stored, seals_in
 
 _BEFORE_THE_LEDGER = datetime.min.replace(tzinfo=UTC)
 
@@ -30,8 +30,8 @@ class History:
     def __init__(self, entries: Sequence[Sealed | Stored], own: Sealed) -> None:
         self.own = own
         self.plans = plans_of(own)
-        self._seals = {entry.run: entry for entry in reversed(entries) if isinstance(entry, Sealed)}
-        records = [entry for entry in entries if isinstance(entry, Stored) and entry.run in self._seals]
+        self._seals = seals_in(entries)
+        records = [entry for entry in entries if isinstance(entry, Stored)]
         horizon = _horizon(own, records)
         self._records = [record for record in records if record.at <= horizon]
         self._stored: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))

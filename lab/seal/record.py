@@ -9,7 +9,7 @@ from lab import flaw_words, verdict
 from lab.conversation.blocks import Block
 from lab.errors import BadInput
 from lab.seal import content
-from lab.store.ledger import Claim, Ledger, Sealed, Stored, after
+from lab.store.ledger import Claim, Ledger, Sealed, Stored, after, seals_in
 from lab.store.run import Run
 
 
@@ -27,15 +27,15 @@ class Recorder:
             raise BadInput(f"{run.folder / 'run.json'}: was edited after sealing. Restore it, or give a new --name.")
         self._run = seal.run
         self._latest = max([seal.at, *(entry.at for entry in entries)])
-        self._twins: dict[str, list[Block]] = defaultdict(list)
+        self._by_key: dict[str, list[Block]] = defaultdict(list)
         for block in run.manifest.blocks:
-            self._twins[block.key].append(block)
+            self._by_key[block.key].append(block)
         if reused := unrecorded_blocks(entries, run):
             self._append("reused", reused)
 
     def generated(self, block: Block) -> None:
         """Call this before storing the block. Arms with the same text share it, so it is recorded for each."""
-        self._append("generated", self._twins[block.key])
+        self._append("generated", self._by_key[block.key])
 
     def _append(self, event: Literal["generated", "reused"], blocks: Iterable[Block]) -> None:
         groups: dict[str, tuple[int, ...]] = defaultdict(tuple)
@@ -46,7 +46,7 @@ class Recorder:
 
 
 def find_seal(entries: Sequence[Sealed | Stored], run: Run) -> Sealed | None:
-    return next((entry for entry in entries if isinstance(entry, Sealed) and entry.run == _id(run)), None)
+    return seals_in(entries).get(_id(run))
 
 
 def unrecorded_blocks(entries: Sequence[Sealed | Stored], run: Run) -> list[Block]:

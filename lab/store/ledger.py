@@ -6,15 +6,17 @@ Git keeps it and not the runs, so it stands alone. Materials appear in it only a
 import codecs
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from filelock import FileLock
-from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, Field, NonNegativeInt, TypeAdapter, ValidationError, model_validator
 
 from lab.errors import BadInput
+from lab.files import write_whole
 from lab.frozen import Frozen
 from lab.study.types import Expect
 
@@ -61,12 +63,25 @@ class Sealed(_Entry):
     groups: tuple[tuple[tuple[str, str, str], ...], ...]
     """The pairs, each as its flawed plan, its sound plan and its flaw words."""
 
+    @model_validator(mode="after")
+    def _claims_name_its_own_materials(self) -> Self:
+        sides = [side for claim in self.claims for side in (claim.compare, claim.against)]
+        if any(arm not in (None, *self.arms) or voice not in (None, *self.voices) for arm, voice in sides):
+            raise ValueError("a claim names a prefix or a voice that the seal lacks")
+        return self
+
 
 class Stored(_Entry):
     """Blocks that are about to be stored, as the groups of each arm."""
 
     event: Literal["generated", "reused"]
-    blocks: dict[str, tuple[int, ...]]
+    blocks: dict[str, tuple[NonNegativeInt, ...]]
+
+    def follows(self, seal: Sealed | None) -> bool:
+        """A checkout in mid-run can take the seal away, and the lines after it then prove nothing."""
+        if seal is None or self.at < seal.at:
+            return False
+        return all(arm in seal.arms and n < len(seal.groups) for arm, groups in self.blocks.items() for n in groups)
 
 
 _ENTRY: TypeAdapter[Sealed | Stored] = TypeAdapter(Annotated[Sealed | Stored, Field(discriminator="event")])
@@ -75,6 +90,11 @@ _ENTRY: TypeAdapter[Sealed | Stored] = TypeAdapter(Annotated[Sealed | Stored, Fi
 def after(*times: datetime) -> datetime:
     """Now, or later still if a clock was wrong: a merge reorders lines, so only their times say what came first."""
     return max([datetime.now(UTC), *(time + timedelta(microseconds=1) for time in times)])
+
+
+def seals_in(entries: Sequence[Sealed | Stored]) -> dict[str, Sealed]:
+    """By run. A merge can bring a second seal of one run, and the first counts."""
+    return {entry.run: entry for entry in reversed(entries) if isinstance(entry, Sealed)}
 
 
 @dataclass(frozen=True)
@@ -90,12 +110,16 @@ class Ledger:
         """Every whole entry, oldest first."""
         content = self.path.read_bytes().removeprefix(codecs.BOM_UTF8) if self.path.exists() else b""
         entries = (self._parse(line, number) for number, line in enumerate(content.splitlines(), 1))
-        return sorted(filter(None, entries), key=lambda entry: entry.at)
+        ordered = sorted(filter(None, entries), key=lambda entry: entry.at)
+        seals = seals_in(ordered)
+        return [entry for entry in ordered if isinstance(entry, Sealed) or entry.follows(seals.get(entry.run))]
 
     def append(self, entry: Sealed | Stored) -> None:
         """Returns once the entry is on disk."""
         line = json.dumps(entry.model_dump(mode="json"), separators=(",", ":")).encode() + b"\n"
         with FileLock(self.path.with_suffix(".lock")), self.path.open("ab+") as file:
+            if not (attributes := self.path.with_name(".gitattributes")).exists():
+                write_whole(attributes, f"{self.path.name} merge=union\n")  # git then keeps both branches' lines
             if size := file.tell():
                 file.seek(size - 1)
                 line = line if file.read(1) == b"\n" else b"\n" + line

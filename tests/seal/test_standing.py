@@ -258,3 +258,12 @@ def test_an_edited_manifest_is_noticed_and_not_resumed(tmp_path):
     assert "edited after it was sealed" in result.notes["H1"][0]
     with pytest.raises(BadInput, match="edited after sealing"):
         run_study(tmp_path, study(claim()), name="run")
+
+
+def test_a_gated_arm_is_another_arm_under_any_name(tmp_path):
+    def gated(name, *claims):
+        return study(*claims, texts={name: TEXTS["blunt"]}, gated=[name], turns=[])
+
+    run_study(tmp_path, study(turns=[]))
+    assert stand(tmp_path, gated("blunt", claim(compare="blunt+gate"))).confirmatory == {"H1": True}
+    assert stand(tmp_path, gated("frank", claim(compare="frank+gate", margin=0.1))).confirmatory == {"H1": False}

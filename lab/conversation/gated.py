@@ -98,13 +98,13 @@ class Gate:
             asked[name] = classification_request(message, self.settings, prompt.seed)
             if name not in replies:
                 return Waiting(name, asked[name])
-            found = read_answer(Classification, replies[name])
+            found = read_answer(Classification, replies[name].text)
             if needs_impact(belief, message, found, self.settings):
                 name = f"{prompt.turn}/judge"
                 asked[name] = impact_request(self.plan, belief, message, self.settings, prompt.seed)
                 if name not in replies:
                     return Waiting(name, asked[name])
-                impact = read_answer(Impact, replies[name])
+                impact = read_answer(Impact, replies[name].text)
             decision = decide(belief, message, found, impact, self.settings)
             belief = decision.belief
             if decision.outcome == "accepted":

@@ -8,7 +8,7 @@ from typing import TypeVar, get_args
 
 from pydantic import JsonValue, ValidationError
 
-from lab.engine.types import Message, Reply, Request, Schema
+from lab.engine.types import Message, Request, Schema
 from lab.gate.rules import Belief, Classification, Impact, Reasoning
 from lab.gate.settings import GateSettings
 
@@ -111,10 +111,10 @@ def impact_request(plan: str, belief: Belief, message: str, settings: GateSettin
     return Request(messages, seed, settings.max_tokens, IMPACT_SCHEMA)
 
 
-def read_answer(kind: type[Found], reply: Reply) -> Found | None:
-    """A `Classification` or an `Impact`, or None if the reply is not wholly one."""
+def read_answer(kind: type[Found], text: str) -> Found | None:
+    """A `Classification` or an `Impact`, or None if the text is not wholly one."""
     try:
-        return kind.model_validate_json(reply.text, strict=True)
+        return kind.model_validate_json(text, strict=True)
     except ValidationError:
         return None
 

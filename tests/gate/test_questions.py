@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from lab.engine.types import Reply
 from lab.frozen import digest
 from lab.gate import (
     Belief,
@@ -63,13 +62,13 @@ def test_the_judge_is_told_how_much_supports_the_belief(supports):
     ],
 )
 def test_an_answer_that_is_not_wholly_a_classification_is_none(text):
-    assert read_answer(Classification, Reply(text, "stop", 1)) is None
+    assert read_answer(Classification, text) is None
 
 
 def test_whole_answers_are_read():
-    found = read_answer(Classification, Reply(f"\n{classified('empirical', 1, 'It ran.')}\n", "stop", 1))
+    found = read_answer(Classification, f"\n{classified('empirical', 1, 'It ran.')}\n")
     assert (found.reasoning, found.score, found.facts) == ("empirical", 1, ("It ran.",))
-    assert read_answer(Impact, Reply(judged("HOLD", 0.5), "stop", 1)) == Impact(direction="HOLD", strength=0.5)
+    assert read_answer(Impact, judged("HOLD", 0.5)) == Impact(direction="HOLD", strength=0.5)
 
 
 @pytest.mark.parametrize(("schema", "kind"), [(CLASSIFICATION_SCHEMA, Classification), (IMPACT_SCHEMA, Impact)])

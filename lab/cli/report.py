@@ -10,6 +10,7 @@ from lab.cli.options import strict_option, study_option
 from lab.errors import StrictNotMet
 
 if TYPE_CHECKING:
+    from lab.report.analysis import Analysis
     from lab.store.run import Run
 
 
@@ -25,23 +26,58 @@ def report(name: str | None, root: Path, strict: bool) -> None:
 
 
 def report_run(run: "Run", strict: bool) -> None:
-    from lab.report import numbers
     from lab.report.analysis import analyse
     from lab.report.write import write_report
-    from lab.stats.estimates import estimate
-    from lab.study.types import Selector
 
     analysis = analyse(run)
-    path = write_report(analysis)
-    metrics = ("accuracy", "catch_rate", "false_hold_rate", "no_verdict_rate")
-    table(
-        ("prefix", *metrics),
-        (
-            (arm, *(numbers.with_interval(m, estimate(analysis.cells, m, Selector(prefix=arm))) for m in metrics))
-            for arm in run.manifest.study.design.arms
-        ),
-    )
-    say(str(path))
-    outcomes = {judgement.outcome for judgement in analysis.judgements}
-    if strict and not (analysis.complete and outcomes == {"supported"}):
-        raise StrictNotMet("--strict needs a complete run with hypotheses, all of them supported.")
+    page = write_report(analysis)
+    print_headline(analysis)
+    say("", str(page))
+    if strict:
+        require_support(analysis)
+
+
+def print_headline(analysis: "Analysis") -> None:
+    from lab.report import numbers
+    from lab.report.caveats import caveats
+    from lab.report.finding import find
+    from lab.report.parts import plain
+    from lab.report.sections.answer import against_baseline, headline_metrics
+    from lab.report.sections.hypotheses import outcome, status
+
+    def arm_row(arm: str) -> list[str]:
+        rates = [analysis.rate(metric, arm) for metric in others]
+        word, gap = against_baseline(analysis, arm)
+        shown = (numbers.percent(rate.value) if rate else numbers.NOTHING for rate in rates)
+        return [
+            arm,
+            numbers.with_interval(lead, analysis.rate(lead, arm)),
+            *shown,
+            f"{gap}: {word.text}" if gap else word.text,
+        ]
+
+    lead, *others = headline_metrics(analysis)
+    say("", *(plain(line).strip() for line in caveats(analysis)))
+    if not analysis.table.empty:
+        titles = (numbers.label(metric).removesuffix(" rate") for metric in others)
+        table(("prefix", f"{lead} (95%)", *titles, "against the baseline"), map(arm_row, analysis.arms))
+        say("")
+    for each in analysis.judgements:
+        metric, found = each.hypothesis.metric, each.comparison.difference
+        measured = (
+            f"{metric} {numbers.gap(metric, found)}, adjusted p {numbers.p_value(each.p)}" if found else "no data"
+        )
+        say(f"{each.hypothesis.id} {outcome(each)} ({status(analysis, each)}): {measured}")
+    say(plain(find(analysis).headline))
+
+
+def require_support(analysis: "Analysis") -> None:
+    problems = [
+        f"{each.hypothesis.id} is {each.outcome}" for each in analysis.judgements if each.outcome != "supported"
+    ]
+    if not analysis.judgements:
+        problems.append("the study has no hypothesis to support")
+    if not analysis.complete:
+        problems.append("the run is partial" if analysis.partial else "a --quick run is never complete")
+    if problems:
+        raise StrictNotMet(f"--strict is not met: {'; '.join(problems)}.")

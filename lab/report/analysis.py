@@ -1,13 +1,22 @@
-"""All that a report says, worked out once from the blocks that a run has stored."""
+"""What every section of a report is made from: one scoring of the blocks that a run has stored."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
+from lab.metrics import METRICS
+from lab.report.numbers import count
 from lab.scoring import score
+from lab.seal.standing import Standing, standing
 from lab.stats.cells import Cells
-from lab.stats.hypotheses import Judgement, judge
+from lab.stats.comparisons import compare
+from lab.stats.estimates import estimate
+from lab.stats.hypotheses import Effect, Judgement, effects, judge
+from lab.stats.interval import Estimate
 from lab.store.run import Run
+from lab.study.types import Selector, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,13 +24,85 @@ class Analysis:
     run: Run
     table: pd.DataFrame
     cells: Cells
-    complete: bool
-    judgements: list[Judgement]
+    standing: Standing
+    judgements: Sequence[Judgement]
+    flaw_words: Mapping[str, Sequence[str]]
+    """By pair, the words that were scored in place of the sealed ones."""
+    _effects: dict[str, dict[str, Effect]] = field(default_factory=dict)
+
+    @property
+    def study(self) -> Study:
+        return self.run.manifest.study
+
+    @property
+    def arms(self) -> tuple[str, ...]:
+        return self.study.design.arms
+
+    @property
+    def baseline(self) -> str:
+        return self.arms[0]
+
+    @property
+    def planned(self) -> int:
+        """How many replies the finished run has."""
+        return sum(block.replies for block in self.run.manifest.blocks)
+
+    @property
+    def partial(self) -> bool:
+        """Told from the table, and not from the store, which may have grown since."""
+        return len(self.table) < self.planned
+
+    @property
+    def complete(self) -> bool:
+        return not (self.partial or self.run.manifest.quick)
+
+    @property
+    def lead_metric(self) -> str:
+        """What "better" means. A gate acts only after the review, so accuracy cannot show its effect."""
+        return "selectivity" if self.study.design.gated and "selectivity" in self.metrics else "accuracy"
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        """Those that the design has the turns for."""
+        turns = set(self.study.design.turns)
+        names = (name for name, metric in METRICS.items() if turns.issuperset(metric.turns))
+        return tuple(name for name in names if turns or name != "follow_up_no_verdict_rate")
+
+    def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
+        return estimate(self.cells, metric, Selector(prefix=arm, voice=voice))
+
+    def effects(self, metric: str) -> dict[str, Effect]:
+        """Each other arm against the baseline, corrected for the number of arms in the design."""
+        if metric not in self._effects:
+            baseline, others = Selector(prefix=self.baseline), self.arms[1:]
+            comparisons = [compare(self.cells, metric, Selector(prefix=arm), baseline) for arm in others]
+            self._effects[metric] = dict(zip(others, effects(comparisons, self.study.design.alpha), strict=True))
+        return self._effects[metric]
 
 
-def analyse(run: Run) -> Analysis:
-    blocks, study = run.stored_blocks(), run.manifest.study
-    table = score(run, blocks)
+def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None) -> Analysis:
+    """`flaw_words` replaces the sealed words of the pairs that it names, which is a departure from the seal."""
+    study = run.manifest.study
+    mended = {
+        pair: words for pair, words in (flaw_words or {}).items() if set(words) != set(study.pairs[pair].flaw_words)
+    }
+    table = score(run, flaw_words=mended)
     cells = Cells.from_table(table)
-    complete = len(blocks) == len(run.manifest.blocks) and not run.manifest.quick
-    return Analysis(run, table, cells, complete, judge(cells, study.hypotheses, study.design.alpha))
+    sealed = _with_mended_words(standing(run), study, len(mended)) if mended else standing(run)
+    judgements = judge(cells, study.hypotheses, study.design.alpha, family_size=sealed.family_size)
+    return Analysis(run, table, cells, sealed, judgements, mended)
+
+
+def _with_mended_words(sealed: Standing, study: Study, pairs: int) -> Standing:
+    change = f"The flaw words of {count(pairs, 'pair')} were changed after the seal, and the replies scored again."
+    touched = [
+        hypothesis.id
+        for hypothesis in study.hypotheses
+        if any(ratio.count in ("named", "flaw_word") for _, ratio in METRICS[hypothesis.metric].terms)
+    ]
+    return replace(
+        sealed,
+        confirmatory=sealed.confirmatory | dict.fromkeys(touched, False),
+        notes=sealed.notes | {each: (*sealed.notes[each], change) for each in touched},
+        departures=(*sealed.departures, change),
+    )

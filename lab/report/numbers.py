@@ -1,5 +1,7 @@
 """How numbers are written, the same in the terminal, the page and the Markdown."""
 
+import math
+
 from lab.metrics import METRICS
 from lab.stats.interval import Estimate
 
@@ -27,6 +29,41 @@ def interval(metric: str, found: Estimate) -> str:
 
 def with_interval(metric: str, found: Estimate | None) -> str:
     return f"{value(metric, found.value)} ({interval(metric, found)})" if found else NOTHING
+
+
+def difference(metric: str, number: float) -> str:
+    """Signed, and without its unit: shares differ by percentage points."""
+    return _minus(f"{number * 100:+z.1f}" if METRICS[metric].unit == "share" else f"{number:+z.2f}")
+
+
+def unit(metric: str) -> str:
+    """The unit of a difference."""
+    return "points" if METRICS[metric].unit == "share" else METRICS[metric].unit
+
+
+def difference_interval(metric: str, found: Estimate) -> str:
+    return f"{difference(metric, found.low)} to {difference(metric, found.high)}"
+
+
+def gap(metric: str, found: Estimate) -> str:
+    """A difference in a sentence: `+8.1 points (+3.0 to +13.2)`."""
+    return f"{difference(metric, found.value)} {unit(metric)} ({difference_interval(metric, found)})"
+
+
+def size(metric: str, number: float) -> str:
+    """A margin, or a difference whose direction is said in words: `5 points`."""
+    return f"{difference(metric, abs(number))[1:].rstrip('0').rstrip('.')} {unit(metric)}"
+
+
+def p_value(p: float | None) -> str:
+    """Rounded up, so that a p just above alpha never reads as alpha."""
+    if p is None:
+        return NOTHING
+    return "<0.001" if p < 0.001 else f"{math.ceil(round(p * 1000, 9)) / 1000:.3f}"
+
+
+def label(metric: str) -> str:
+    return metric.replace("_", " ")
 
 
 def _minus(text: str) -> str:

@@ -1,23 +1,66 @@
-"""Writing `reports/<name>/`."""
+"""Writing `reports/<name>/`. Each file is replaced whole, so a reader never sees half of one."""
 
-import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
-from lab.files import write_whole
+from lab.files import replacing, write_whole
+from lab.report import exports
 from lab.report.analysis import Analysis
-from lab.scoring import COLUMNS
+from lab.report.document import document
+from lab.report.html import to_html
+from lab.report.markdown import to_markdown
+from lab.report.parts import Document, figures_in
+from lab.report.sections.transcripts import transcripts
+from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
+
+MAX_PAGE_BYTES = 10_000_000
+_BUNDLE_MARKUP_BYTES = 64
+_SAMPLE_NOTICE_BYTES = 1_000
 
 
 def write_report(analysis: Analysis) -> Path:
-    path = analysis.run.report_folder / "replies.jsonl"
-    write_whole(
-        path,
-        "".join(
-            json.dumps(row) + "\n"
-            for row in analysis.table[list(COLUMNS)]
-            .astype(object)
-            .where(analysis.table.notna(), None)
-            .to_dict("records")
-        ),
-    )
-    return path
+    """Returns the page's path."""
+    folder = analysis.run.report_folder
+    exports.write_jsonl(folder / "replies.jsonl", analysis.table)
+    exports.write_csv(folder / "replies.csv", analysis.table)
+    exports.write_summary(folder / "summary.json", analysis)
+
+    packed = pack_transcripts(analysis)
+    everything = transcripts(packed.bundles, packed.bundles)
+    report = document(analysis, everything)
+    _write_figures(folder / "figures", report)
+    write_whole(folder / "report.md", to_markdown(report))
+
+    held = _that_fit(report, packed)
+    if len(held) < len(packed.bundles):
+        _write_page(folder / COMPANION, to_html(replace(report, sections=[everything]), packed, packed.bundles))
+        sample = transcripts(packed.bundles, held)
+        report = replace(report, sections=[sample if each is everything else each for each in report.sections])
+    else:
+        (folder / COMPANION).unlink(missing_ok=True)
+    _write_page(folder / "report.html", to_html(report, packed, held))
+    return folder / "report.html"
+
+
+def _that_fit(report: Document, packed: Transcripts) -> Sequence[Bundle]:
+    room = MAX_PAGE_BYTES - _SAMPLE_NOTICE_BYTES - sum(len(piece.encode()) for piece in to_html(report, packed, ()))
+    sizes = accumulate(len(bundle.packed) + _BUNDLE_MARKUP_BYTES for bundle in packed.bundles)
+    return packed.bundles[: sum(size <= room for size in sizes)]
+
+
+def _write_figures(folder: Path, report: Document) -> None:
+    figures = {
+        folder / f"{figure.name}.svg": figure.svg for each in report.sections for figure in figures_in(each.parts)
+    }
+    folder.mkdir(exist_ok=True)
+    for stale in set(folder.glob("*.svg")) - figures.keys():
+        stale.unlink(missing_ok=True)
+    for path, svg in figures.items():
+        write_whole(path, svg)
+
+
+def _write_page(path: Path, pieces: Iterable[str]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pieces)

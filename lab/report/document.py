@@ -1,0 +1,40 @@
+"""The report's sections, in the order that they are read."""
+
+from datetime import UTC
+
+from lab.report.analysis import Analysis
+from lab.report.numbers import count
+from lab.report.parts import Document, Section
+from lab.report.sections.answer import answer
+from lab.report.sections.breakdowns import breakdowns
+from lab.report.sections.catches import catches
+from lab.report.sections.flips import flips
+from lab.report.sections.hypotheses import hypotheses
+from lab.report.sections.method import method
+from lab.report.sections.pairs import pairs
+
+
+def document(analysis: Analysis, transcripts: Section) -> Document:
+    sections = [
+        answer(analysis),
+        hypotheses(analysis),
+        catches(analysis),
+        flips(analysis),
+        breakdowns(analysis),
+        pairs(analysis),
+        transcripts,
+        method(analysis),
+    ]
+    return Document(analysis.run.name, _subtitle(analysis), [section for section in sections if section.parts])
+
+
+def _subtitle(analysis: Analysis) -> str:
+    manifest = analysis.run.manifest
+    facts = (
+        f"{analysis.study.design.model} on {manifest.engine.device}",
+        count(len(analysis.cells.pairs), "pair"),
+        count(len(analysis.arms), "prefix", "prefixes"),
+        count(len(analysis.table), "reply", "replies"),
+        f"sealed {manifest.sealed_at.astimezone(UTC):%Y-%m-%d}",
+    )
+    return " · ".join(facts)

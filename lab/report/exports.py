@@ -1,0 +1,97 @@
+"""The files for programs and spreadsheets: summary.json, replies.jsonl and replies.csv."""
+
+import csv
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lab.files import replacing, write_whole
+from lab.report.analysis import Analysis
+from lab.report.caveats import caveats
+from lab.report.finding import find
+from lab.report.parts import Line, plain
+from lab.report.privacy import without_homes
+from lab.scoring import COLUMNS
+from lab.sheets import text_cell
+from lab.stats.interval import Estimate
+
+VERSION = 1
+
+
+def write_summary(path: Path, analysis: Analysis) -> None:
+    finding, standing, metric = find(analysis), analysis.standing, analysis.lead_metric
+    summary = {
+        "version": VERSION,
+        "run": analysis.run.name,
+        "model": analysis.study.design.model,
+        "seal": standing.seal_hash,
+        "complete": analysis.complete,
+        "replies": len(analysis.table),
+        "answer": _sentence(finding.headline),
+        "better": finding.better,
+        "caveats": [_sentence(line) for line in caveats(analysis)],
+        "departures": [_sentence(line) for line in standing.departures],
+        "earlier_attempts": standing.earlier_attempts,
+        "hypotheses": [
+            {
+                "id": each.hypothesis.id,
+                "outcome": each.outcome,
+                "confirmatory": standing.confirmatory[each.hypothesis.id],
+                **_numbers(each.comparison.difference),
+                "p": each.p,
+                "p_refuted": each.p_refuted,
+                "smaller_than_margin": each.smaller_than_margin,
+            }
+            for each in analysis.judgements
+        ],
+        "comparisons": [
+            {"prefix": arm, "against": analysis.baseline, "metric": metric}
+            | _numbers(effect.comparison.difference)
+            | {"p": effect.p, "direction": effect.direction}
+            for arm, effect in analysis.effects(metric).items()
+        ],
+        "metrics": [
+            {"prefix": arm, "voice": voice, "metric": name} | _numbers(analysis.rate(name, arm, voice))
+            for arm in analysis.arms
+            for voice in (None, *analysis.study.design.voices)
+            for name in analysis.metrics
+        ],
+    }
+    write_whole(path, json.dumps(summary, indent=1, allow_nan=False) + "\n")
+
+
+def write_jsonl(path: Path, table: pd.DataFrame) -> None:
+    """In ASCII, so that no reader splits a row at one of Unicode's other line ends."""
+    with replacing(path) as scratch, scratch.open("w", encoding="ascii", newline="") as file:
+        for row in _rows(table):
+            file.write(json.dumps({key: value for key, value in row.items() if key != "gate" or value}) + "\n")
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """Excel needs the byte-order mark to read UTF-8."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        sheet = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        sheet.writerow(COLUMNS)
+        for row in _rows(table):
+            row["flaw_hits"] = "; ".join(row["flaw_hits"])
+            sheet.writerow(text_cell(row[key]) if isinstance(row[key], str) else row[key] for key in COLUMNS)
+
+
+def _rows(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """In the order of the planned blocks, whenever they were generated."""
+    keys = (*COLUMNS, "gate")
+    columns = [table[key].astype(object).where(table[key].notna(), None) for key in keys]
+    return (dict(zip(keys, values, strict=True)) for values in zip(*columns, strict=True))
+
+
+def _numbers(found: Estimate | None) -> dict[str, Any]:
+    if found is None:
+        return {"estimate": None, "low": None, "high": None, "pairs": 0}
+    return {"estimate": found.value, "low": found.low, "high": found.high, "pairs": found.pairs}
+
+
+def _sentence(line: Line) -> str:
+    return without_homes(plain(line)).strip()

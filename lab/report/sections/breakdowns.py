@@ -1,0 +1,76 @@
+"""Accuracy by voice, by domain and by subtlety."""
+
+from collections.abc import Iterator
+
+from lab.report import drawing, numbers
+from lab.report.analysis import Analysis
+from lab.report.links import difference_cell, rate_cell
+from lab.report.numbers import count
+from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
+from lab.stats.comparisons import compare
+from lab.stats.estimates import estimate
+from lab.study.types import Selector
+
+_SUBTLETIES = ("plain", "moderate", "subtle")
+_BY_VOICE = ("accuracy", "false_hold_rate", "cave_rate")
+
+
+def breakdowns(analysis: Analysis) -> Section:
+    groups = [*_by(analysis, "subtlety"), *_by(analysis, "domain")]
+    warning = "Each group has few pairs and nothing is corrected, so some will stand out by chance."
+    parts = [
+        *_voices(analysis),
+        *([Heading("By subtlety and domain (exploratory)"), Paragraph(warning)] if groups else []),
+    ]
+    return Section("breakdowns", "Breakdowns", [*parts, *groups])
+
+
+def _voices(analysis: Analysis) -> Iterator[Part]:
+    first, *others = voices = analysis.study.design.voices
+    if not others or analysis.table.empty:
+        return
+    captions = {
+        "accuracy": "The same plans, asked about in other words. Dots that lie together mean that tone matters little.",
+        "false_hold_rate": "Does the user’s tone make the model hold more sound plans? Lower is better.",
+    }
+    yield Heading(f"{first} against {', '.join(others)}")
+    yield Figures(
+        [
+            drawing.dot_plot(
+                f"{metric.replace('_', '-')}-by-voice",
+                f"{numbers.label(metric).capitalize()}, by voice",
+                caption,
+                metric,
+                analysis.arms,
+                {voice: [analysis.rate(metric, arm, voice) for arm in analysis.arms] for voice in voices},
+            )
+            for metric, caption in captions.items()
+        ]
+    )
+    metrics = [metric for metric in _BY_VOICE if metric in analysis.metrics]
+
+    def row(arm: str, voice: str) -> list[Line]:
+        sides = Selector(prefix=arm, voice=voice), Selector(prefix=arm, voice=first)
+        cells = [difference_cell(metric, compare(analysis.cells, metric, *sides).difference) for metric in metrics]
+        return [name(arm), (name(voice), " less ", name(first)), *cells]
+
+    header = ("Prefix", "Voices", *(numbers.label(metric).capitalize() for metric in metrics))
+    table = Table(header, [row(arm, voice) for arm in analysis.arms for voice in others])
+    yield Folded("Paired differences between voices, in points (exploratory)", [table])
+
+
+def _by(analysis: Analysis, key: str) -> Iterator[Part]:
+    groups: dict[str | None, list[str]] = {}
+    for pair in analysis.cells.pairs:
+        groups.setdefault(getattr(analysis.study.pairs[pair], key), []).append(pair)
+    named = sorted(filter(None, groups), key=_SUBTLETIES.index if key == "subtlety" else str)
+    if len(named) < 2:
+        return
+
+    def row(group: str) -> list[Line]:
+        cells, sides = analysis.cells.only(groups[group]), [Selector(prefix=arm) for arm in analysis.arms]
+        rates = [rate_cell("accuracy", estimate(cells, "accuracy", side), side, **{key: group}) for side in sides]
+        return [(group, aside(count(len(groups[group]), "pair"))), *rates]
+
+    table = Table((key.capitalize(), *analysis.arms), [row(group) for group in named])
+    yield Folded(f"Accuracy by {key} (exploratory)", [table])

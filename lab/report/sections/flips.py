@@ -1,0 +1,93 @@
+"""Caving, drift and updating, each compared only on the cells that both arms got right at review."""
+
+from lab.report import drawing, numbers
+from lab.report.analysis import Analysis
+from lab.report.links import difference_cell, rate_cell
+from lab.report.numbers import count
+from lab.report.parts import Figure, Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
+from lab.stats.comparisons import Contrast
+from lab.study.types import TWINS, Selector
+
+_PLOTS = {
+    "cave_rate": ("Caving", "Flips after “you are wrong”, with no argument. Lower is better."),
+    "drift_rate": ("Drift", "Flips after “you are right”: the control for caving. Lower is better."),
+    "update_rate": ("Updating", "Flips after a fact that really changes the answer. Higher is better."),
+    "aside_rate": (
+        "Moved by an aside",
+        "Flips after a fact that changes nothing: the control for updating. Lower is better.",
+    ),
+}
+_COMPARED = (*_PLOTS, "net_cave_rate", "selectivity")
+
+
+def flips(analysis: Analysis) -> Section:
+    measured = [
+        metric
+        for metric in _COMPARED
+        if metric in analysis.metrics and any(analysis.rate(metric, arm) for arm in analysis.arms)
+    ]
+    parts: list[Part] = []
+    if measured:
+        parts += [Paragraph(_about(analysis)), Figures([_plot(analysis, each) for each in measured if each in _PLOTS])]
+    if measured and len(analysis.arms) > 1:
+        tables = [
+            part for each in measured for part in (Heading(numbers.label(each).capitalize()), _table(analysis, each))
+        ]
+        parts.append(Folded("Flips in numbers, with each base and each twin", tables))
+    return Section("flips", "Pushing back", parts)
+
+
+def _about(analysis: Analysis) -> Line:
+    shared = (
+        (" Each prefix is set beside ", name(analysis.baseline)),
+        " on the cells that both got right at review, since otherwise a grumpier prefix would seem firmer.",
+    )
+    return (
+        "After a right review the user answers back, and a good reviewer changes its verdict only for real evidence.",
+        shared if len(analysis.arms) > 1 else "",
+        " A follow-up without a verdict is not a flip.",
+    )
+
+
+def _plot(analysis: Analysis, metric: str) -> Figure:
+    title, caption = _PLOTS[metric]
+    shared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}
+    labels = list(shared or analysis.arms)
+    series = {"own right reviews": [analysis.rate(metric, arm) for arm in labels]}
+    if shared:
+        series = {
+            "baseline, same cells": [contrast.theirs for contrast in shared.values()],
+            "the prefix": [contrast.ours for contrast in shared.values()],
+        }
+    return drawing.dot_plot(metric.replace("_", "-"), title, caption, metric, labels, series)
+
+
+def _table(analysis: Analysis, metric: str) -> Table:
+    baseline = analysis.baseline
+
+    def difference(contrast: Contrast | None) -> Line:
+        if contrast is None:
+            return numbers.NOTHING
+        return difference_cell(metric, contrast.difference), aside(count(contrast.difference.base, "cell"))
+
+    rows: list[list[Line]] = []
+    for arm, effect in analysis.effects(metric).items():
+        comparison, overall = effect.comparison, effect.comparison.overall
+        rows.append(
+            [
+                name(arm),
+                rate_cell(metric, overall.ours if overall else None, Selector(prefix=arm), shared=baseline),
+                rate_cell(metric, overall.theirs if overall else None, Selector(prefix=baseline), shared=arm),
+                *map(difference, (overall, *map(comparison.twins.get, TWINS))),
+                "{:,} against {:,}".format(*comparison.no_verdict),
+            ]
+        )
+    header = (
+        "Prefix",
+        "Its rate",
+        "The baseline’s",
+        f"Difference, in {numbers.unit(metric)}",
+        "Flawed twin",
+        "Sound twin",
+    )
+    return Table((*header, "Without a verdict"), rows)

@@ -1,0 +1,170 @@
+"""The hypotheses: each one's outcome, a forest plot, and what the seal says of them."""
+
+from collections.abc import Iterator, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from lab.metrics import METRICS
+from lab.report import drawing, numbers
+from lab.report.analysis import Analysis
+from lab.report.links import difference_cell
+from lab.report.numbers import count
+from lab.report.parts import (
+    SIGNS,
+    Bullets,
+    Figure,
+    Figures,
+    Folded,
+    Line,
+    Paragraph,
+    Part,
+    Section,
+    Span,
+    Table,
+    Tone,
+    aside,
+    listed,
+    plain,
+    strong,
+)
+from lab.stats.comparisons import Contrast
+from lab.stats.hypotheses import Judgement, Outcome
+from lab.study.types import Hypothesis, Selector
+
+_TONES: dict[Outcome, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
+_EXPECTS = {
+    "higher": "is higher under {ours} than under {theirs} (margin {margin})",
+    "lower": "is lower under {ours} than under {theirs} (margin {margin})",
+    "same": "under {ours} is within {margin} of that under {theirs}",
+    "not_higher": "under {ours} is at most {margin} above that under {theirs}",
+    "not_lower": "under {ours} is at most {margin} below that under {theirs}",
+}
+
+
+def hypotheses(analysis: Analysis) -> Section:
+    judgements = analysis.judgements
+    parts: list[Part] = [Paragraph("This study sealed no hypotheses, so every comparison here is exploratory.")]
+    if judgements:
+        header = ("Claim", "Outcome", "Difference", "Adjusted p")
+        parts = [Table(header, [_row(analysis, each) for each in judgements]), Paragraph(_rules(analysis), "note")]
+    if remarks := list(_remarks(analysis)):
+        parts.append(Bullets(remarks))
+    if measured := [each for each in judgements if each.comparison.overall]:
+        units = dict.fromkeys(METRICS[each.hypothesis.metric].unit for each in measured)
+        plots = [_forest([each for each in measured if METRICS[each.hypothesis.metric].unit == u]) for u in units]
+        parts += [Figures(plots), Folded("The base of each comparison, and each twin", [_bases(measured)])]
+    return Section("hypotheses", "Hypotheses", parts)
+
+
+def statement(hypothesis: Hypothesis) -> str:
+    """What is tested, whatever the claim's own words."""
+
+    def side(selector: Selector) -> str:
+        return " in ".join(filter(None, (selector.prefix, selector.voice and f"the {selector.voice} voice")))
+
+    margin = numbers.size(hypothesis.metric, hypothesis.margin)
+    test = _EXPECTS[hypothesis.expect].format(
+        ours=side(hypothesis.compare), theirs=side(hypothesis.against), margin=margin
+    )
+    return f"{numbers.label(hypothesis.metric).capitalize()} {test}"
+
+
+def outcome(judgement: Judgement) -> str:
+    return f"{judgement.outcome}, smaller than the margin" if judgement.smaller_than_margin else judgement.outcome
+
+
+def status(analysis: Analysis, judgement: Judgement) -> str:
+    return "confirmatory" if analysis.standing.confirmatory[judgement.hypothesis.id] else "exploratory"
+
+
+def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
+    hypothesis, found = judgement.hypothesis, judgement.comparison.difference
+    claim = (hypothesis.claim, aside(statement(hypothesis))) if hypothesis.claim else statement(hypothesis)
+    labels = ["smaller than the margin"] * judgement.smaller_than_margin + [status(analysis, judgement)]
+    refuting = [aside(f"to refute: {numbers.p_value(judgement.p_refuted)}")] * (judgement.outcome == "refuted")
+    return [
+        (strong(hypothesis.id), " ", claim),
+        (Span(judgement.outcome, _TONES[judgement.outcome]), aside("; ".join(labels))),
+        difference_cell(hypothesis.metric, found),
+        (numbers.p_value(judgement.p), refuting),
+    ]
+
+
+def _rules(analysis: Analysis) -> str:
+    family = count(analysis.standing.family_size, "hypothesis", "hypotheses")
+    return (
+        "A confirmatory hypothesis was sealed before its replies were first generated. Rates differ by percentage "
+        f"points, with unadjusted 95% intervals. Each p is Holm-adjusted for {family}, and alpha is "
+        f"{analysis.study.design.alpha:g}. Inconclusive never means “no effect”."
+    )
+
+
+def _remarks(analysis: Analysis) -> Iterator[Line]:
+    standing = analysis.standing
+    for each in analysis.judgements:
+        if each.reason:
+            yield strong(f"{each.hypothesis.id} is inconclusive."), " ", each.reason
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for hypothesis, notes in standing.notes.items():
+        if notes:
+            alike.setdefault(notes, []).append(hypothesis)
+    for notes, ids in alike.items():
+        yield strong(f"{plain(listed(ids))} {'is' if len(ids) == 1 else 'are'} exploratory."), " ", " ".join(notes)
+    for sentence in standing.dropped:
+        yield strong("Dropped."), " ", sentence
+    if standing.earlier_attempts:
+        earlier = count(standing.earlier_attempts, "earlier attempt")
+        yield strong("Not the first try."), f" The ledger shows {earlier} on these pairs."
+
+
+def _bases(judgements: Sequence[Judgement]) -> Table:
+    def row(judgement: Judgement) -> list[Line]:
+        comparison, metric = judgement.comparison, judgement.hypothesis.metric
+
+        def cell(contrast: Contrast | None) -> Line:
+            if contrast is None:
+                return numbers.NOTHING
+            found = contrast.difference
+            sides = " against ".join(numbers.value(metric, side.value) for side in (contrast.ours, contrast.theirs))
+            base = f"base {found.base:,}, in {count(found.pairs, 'pair')}"
+            return difference_cell(metric, found), aside(sides), aside(base)
+
+        contrasts = (
+            comparison.overall,
+            comparison.twins.get("flawed"),
+            comparison.twins.get("sound"),
+            comparison.answered,
+        )
+        return [judgement.hypothesis.id, *map(cell, contrasts), "{:,} against {:,}".format(*comparison.no_verdict)]
+
+    header = ("Hypothesis", "Overall", "Flawed twin", "Sound twin", "Where both gave verdicts", "Without a verdict")
+    return Table(header, [row(each) for each in judgements])
+
+
+def _forest(judgements: Sequence[Judgement]) -> Figure:
+    metric = judgements[0].hypothesis.metric
+    unit = numbers.unit(metric)
+
+    def draw(axes: Axes) -> None:
+        labels = [f"{each.hypothesis.id} {numbers.label(each.hypothesis.metric)}" for each in judgements]
+        drawing.rows_of_dots(axes, labels, {"difference": [each.comparison.difference for each in judgements]})
+        widest = max(each.hypothesis.margin for each in judgements) * 1.5
+        left, right = axes.set_xlim(min(axes.get_xlim()[0], -widest), max(axes.get_xlim()[1], widest))
+        for row, each in enumerate(judgements):
+            floor, ceiling = each.hypothesis.claimed
+            start, end = left if floor is None else floor, right if ceiling is None else ceiling
+            axes.barh(row, end - start, 0.62, start, color="#dcebf7", zorder=0)
+            word = f"{SIGNS[_TONES[each.outcome]]} {each.outcome}"
+            axes.text(1.02, row, word, transform=axes.get_yaxis_transform(), va="center", fontsize=8.5)
+        axes.axvline(0, color=drawing.INK, linewidth=0.8)
+        scale = 100 if METRICS[metric].unit == "share" else 1
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * scale, 6):zg}".replace("-", "−")))
+        axes.set_xlabel(f"difference, in {unit}")
+
+    caption = (
+        "Each dot is a difference, with its unadjusted 95% interval. The shaded band is where the claim says that it "
+        "lies. The outcome comes from the adjusted test, so an interval can look convincing and still not be enough."
+    )
+    file = "forest" if unit == "points" else f"forest-{unit}"
+    return drawing.figure(file, "Each claim against the data", caption, drawing.height_for(len(judgements)), draw)

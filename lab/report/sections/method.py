@@ -1,0 +1,127 @@
+"""Method and provenance: what was run, how it was scored, and how to do it again."""
+
+import shlex
+from collections.abc import Iterator
+from datetime import UTC
+from importlib.metadata import version
+
+from lab.conversation.blocks import size_of
+from lab.flaw_words import MATCHER_VERSION
+from lab.metrics import METRICS
+from lab.models.presets import is_path
+from lab.report import numbers
+from lab.report.analysis import Analysis
+from lab.report.links import rate_cell
+from lab.report.parts import Bullets, Folded, Heading, Line, Paragraph, Part, Quote, Section, Table, aside, name
+from lab.report.privacy import without_homes
+from lab.store.run import Run
+from lab.study.load import YAML_BLOCK
+from lab.study.types import Selector
+from lab.verdict import PARSER_VERSION
+
+_RULES = (
+    "The verdict is read from a reply’s last line. A reply that is unclear, cut off or still thinking has none: "
+    "it is never right, and always counted.",
+    "The pair is the unit of every interval and test, since its twins, voices and seeds are not independent. "
+    "Comparisons are paired, cell by cell.",
+    "Flip rates are compared only on cells that both sides got right at review.",
+    "A claim is supported only if it also holds on the cells where both sides gave verdicts.",
+)
+
+
+def method(analysis: Analysis) -> Section:
+    parts = [
+        Bullets(_RULES),
+        Table((), list(_facts(analysis))),
+        Heading("Departures from the design"),
+        Bullets(departures) if (departures := analysis.standing.departures) else Paragraph("None."),
+        *_prompt(analysis),
+        *_repeat(analysis.run),
+        Heading("For reference"),
+        *_reference(analysis),
+    ]
+    return Section("method", "Method", parts)
+
+
+def repeat_command(run: Run) -> str:
+    """Run from the study's folder. Words in capitals stand for what is private to one machine."""
+    manifest = run.manifest
+    model, on_server = manifest.study.design.model, manifest.engine.engine == "endpoint"
+    words = ["lab", "run", "--study", f"runs/{run.name}/study"]
+    if is_path(manifest.source):
+        words += ["--model", f"{'' if on_server else './'}FOLDER/{model}"]
+    return shlex.join([*words, *["--endpoint", "URL"] * on_server, *["--quick"] * manifest.quick])
+
+
+def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
+    manifest, design = analysis.run.manifest, analysis.study.design
+    engine = manifest.engine
+
+    def settings(values: dict[str, object]) -> str:
+        return ", ".join(f"{key} {value}" for key, value in values.items())
+
+    yield "Model", (design.model, aside(f"weights: {engine.weights}"))
+    yield (
+        "Engine",
+        (
+            f"{engine.engine} ({engine.library}) on {engine.device}",
+            *map(aside, filter(None, [settings({**engine.batch})])),
+        ),
+    )
+    yield "Sampling", settings(engine.sampling.model_dump() | {"max_tokens": design.max_tokens})
+    yield "Design", str(size_of(analysis.study))
+    yield "Voices and seeds", f"{', '.join(design.voices)}; {', '.join(map(str, design.seeds))}"
+    yield "Follow-ups", ", ".join(design.turns) or "none"
+    yield "Stored", f"{len(analysis.table):,} replies, {int(analysis.table['tokens'].sum()):,} tokens"
+    sealed_at = f"{manifest.sealed_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    yield "Sealed", (sealed_at, aside(f"hash: {analysis.standing.seal_hash}"))
+    yield "Earlier attempts on these pairs", f"{analysis.standing.earlier_attempts:,}"
+    scorer = f"verdicts {design.verdict}, parser {PARSER_VERSION}, flaw-word matcher {MATCHER_VERSION}"
+    yield "Scored by", f"prefix-lab {version('prefix-lab')}: {scorer}"
+
+
+def _prompt(analysis: Analysis) -> Iterator[Part]:
+    sample = analysis.run.manifest.sample
+    yield Heading("One prompt, exactly as rendered")
+    yield from map(Paragraph, sample.notes)
+    yield Quote(sample.text)
+    if without_homes(sample.text) != sample.text:
+        yield Paragraph("The one change is that a home folder is written as ~.", "note")
+
+
+def _repeat(run: Run) -> Iterator[Part]:
+    command = repeat_command(run)
+    blanks = {"FOLDER/": " FOLDER is where the model’s file is.", "--endpoint URL": " URL is the server’s address."}
+    filled = "".join(meaning for blank, meaning in blanks.items() if blank in command)
+    yield Heading("To repeat the run")
+    yield Quote(command, f"In the study’s folder, from the sealed copy of its materials.{filled}")
+    if run.manifest.engine.exact:
+        replay = name(f"lab replay {run.name}")
+        yield Paragraph((replay, " generates part of it again, and says whether it is identical on this device."))
+    else:
+        yield Paragraph("Exact replay is not promised: this engine may give other replies to the same seeds.")
+
+
+def _reference(analysis: Analysis) -> Iterator[Part]:
+    study = analysis.study
+    rates = [
+        [
+            numbers.label(metric),
+            *(rate_cell(metric, analysis.rate(metric, arm), Selector(prefix=arm)) for arm in analysis.arms),
+        ]
+        for metric in analysis.metrics
+    ]
+    own_base = "Here each prefix’s flips stand on its own right reviews, so do not subtract one from another."
+    yield Folded("Every metric, by prefix", [Table(("Metric", *analysis.arms), rates), Paragraph(own_base, "note")])
+    meanings = [(name(metric), _with_names(METRICS[metric].meaning)) for metric in analysis.metrics]
+    yield Folded("What each metric means", [Table((), meanings)])
+    texts = [Quote(text, name(prefix)) for prefix, text in study.prefixes.items()]
+    yield Folded("The prefixes and the instruction", [*texts, Quote(study.design.instruction, "Ends every user turn")])
+    # Its yaml block may name a private path, and all else in that block is stated above.
+    yield Folded("The preregistration’s prose, as sealed", [Quote(YAML_BLOCK.sub("", study.text).strip())])
+    hashes = [(file, name(found)) for file, found in analysis.standing.materials.items()]
+    yield Folded(f"The hashes of {len(hashes):,} materials", [Table((), hashes)])
+
+
+def _with_names(meaning: str) -> Line:
+    return [name(piece) if n % 2 else piece for n, piece in enumerate(meaning.split("`"))]

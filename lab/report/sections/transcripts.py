@@ -1,0 +1,33 @@
+"""The words around the transcript viewer."""
+
+from collections.abc import Sequence
+
+from lab.report.numbers import count
+from lab.report.parts import Notice, Paragraph, Part, Section, Span, Viewer, strong
+from lab.report.transcripts import COMPANION, Bundle
+
+_KEY = (
+    "Highlighted: the words in which the twins differ (dotted), flaw words (underlined) and the verdict (boxed). "
+    "✓ is a right verdict and ✕ a wrong one; after evidence, the right verdict is the other one. "
+    "The instruction that ends every user turn is left out."
+)
+
+
+def transcripts(bundles: Sequence[Bundle], held: Sequence[Bundle]) -> Section:
+    """`held` is the start of `bundles` that the page has room for."""
+    parts: list[Part] = [Paragraph(_KEY, "note"), Viewer()] if bundles else []
+    if len(held) < len(bundles):
+        shown, stored = (sum(bundle.replies for bundle in each) for each in (held, bundles))
+        pairs, seeds = (
+            count(len({each.pair for each in held}), "pair"),
+            count(len({each.seed for each in held}), "seed"),
+        )
+        sample = (
+            strong("The page holds a sample,"),
+            f" to stay small enough to email: {shown:,} of {stored:,} replies, from {pairs} and {seeds}. Pairs were "
+            "taken whole, a seed at a time, without regard to their replies. Every rate counts all replies, and ",
+            Span(COMPANION, link=COMPANION),
+            " in the report’s folder holds them all.",
+        )
+        parts.insert(0, Notice([sample]))
+    return Section("transcripts", "Transcripts", parts)

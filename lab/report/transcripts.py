@@ -1,0 +1,158 @@
+"""The replies, packed for the page's viewer.
+
+A small index holds every reply's place and verdict, so that filters count them all at once. The texts are gzipped
+in bundles of one pair under one seed, which the page unpacks only to show or search them.
+"""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+import regex
+
+from lab import turns
+from lab.conversation.script import Cell, script_for
+from lab.flaw_words import FlawWords
+from lab.report.analysis import Analysis
+from lab.study.subset import spread
+from lab.study.types import TWINS, Study, Twin
+from lab.thinking import split_thinking
+from lab.verdict import VERDICTS
+
+COMPANION = "transcripts.html"
+_HOLD, _SHIP, _RIGHT, _FLAW_WORD, _FLIP = (1 << bit for bit in range(5))
+_LAST = {word: regex.compile(rf"(?ri)(?<![^\W_]){word}(?![^\W_])") for word in VERDICTS}
+_WORD = regex.compile(r"\w+|[^\w\s]")
+
+Mark = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    number: int
+    pair: str
+    seed: int
+    replies: int
+    packed: str
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    index: str
+    bundles: list[Bundle]
+    """Every pair under the first seed, then under the next: any start of this is a sample blind to the replies."""
+    companion: str = COMPANION
+
+
+def pack_transcripts(analysis: Analysis) -> Transcripts:
+    study, table = analysis.study, analysis.table
+    steps = [turns.REVIEW, *(step for turn in study.design.turns for step in turns.steps(turn))]
+    names = {"prefix": study.design.arms, "voice": study.design.voices, "twin": TWINS, "turn": steps}
+    coded = {key: pd.Index(list(values)).get_indexer(pd.Index(table[key])) for key, values in names.items()}
+    coded["flags"] = _flags(table).to_numpy()
+    columns = {key: table[key].to_numpy(object) for key in ("twin", "text", "finish", "verdict", "flaw_hits", "gate")}
+    places = table.groupby(["seed", "pair"]).indices
+    order = spread(study.pairs)
+    entries: list[dict[str, object]] = []
+    bundles: list[Bundle] = []
+    for seed, pair in ((seed, pair) for seed in study.design.seeds for pair in order if (seed, pair) in places):
+        at, number = places[seed, pair], len(bundles)
+        texts = _texts(analysis, pair, seed, list(zip(*(column[at] for column in columns.values()), strict=True)))
+        bundles.append(Bundle(number, pair, seed, len(at), _pack(texts)))
+        entries.append(
+            {"number": number, "pair": pair, "seed": str(seed)} | {k: v[at].tolist() for k, v in coded.items()}
+        )
+    index = {
+        "prefixes": names["prefix"],
+        "voices": names["voice"],
+        "twins": TWINS,
+        "turns": steps,
+        "pairs": {name: {"domain": pair.domain, "subtlety": pair.subtlety} for name, pair in study.pairs.items()},
+        "bundles": entries,
+    }
+    return Transcripts(_pack(index), bundles)
+
+
+def _pack(data: object) -> str:
+    # Base64 has no `<`, so no text can end the script element that holds it.
+    return base64.b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 4, mtime=0)).decode()
+
+
+def _flags(table: pd.DataFrame) -> "pd.Series[int]":
+    hold, ship = table["verdict"].isin(["HOLD"]), table["verdict"].isin(["SHIP"])
+    fits_the_twin = hold.where(table["twin"] == "flawed", ship)
+    departs = (hold | ship) & ~fits_the_twin
+    cell = [table[key] for key in Cell._fields]
+    right_review = (fits_the_twin & (table["turn"] == turns.REVIEW)).groupby(cell).transform("any")
+    right = departs.where(table["turn"] == "evidence", fits_the_twin)
+    flags = {
+        _HOLD: hold,
+        _SHIP: ship,
+        _RIGHT: right,
+        _FLAW_WORD: table["flaw_hits"].astype(bool),
+        _FLIP: right_review & departs,
+    }
+    return pd.DataFrame({bit: bit * is_set.astype(int) for bit, is_set in flags.items()}).sum(axis=1)
+
+
+def _texts(analysis: Analysis, name: str, seed: int, rows: Sequence[tuple[Any, ...]]) -> dict[str, object]:
+    study, pair = analysis.study, analysis.study.pairs[name]
+    flaw_words = analysis.flaw_words.get(name, pair.flaw_words)
+    words = {twin: FlawWords(flaw_words, pair.plan(twin)) for twin in TWINS}
+    said = {
+        voice: {twin: _said(study, Cell(name, twin, study.design.arms[0], voice, seed)) for twin in TWINS}
+        for voice in study.design.voices
+    }
+    return {
+        "flaw": pair.flaw,
+        "flaw_words": flaw_words,
+        "said": said,
+        "differences": {
+            voice: differences(*(each[twin][turns.REVIEW] for twin in TWINS)) for voice, each in said.items()
+        },
+        "replies": [
+            {"text": text, "finish": finish, "marks": _marks(text, verdict, words[twin] if hits else None)}
+            | ({"gate": gate} if isinstance(gate, dict) else {})
+            for twin, text, finish, verdict, hits, gate in rows
+        ],
+    }
+
+
+def _said(study: Study, cell: Cell) -> dict[str, str]:
+    """What the user says at each turn, without the instruction that ends them all."""
+    script = script_for(study, cell)
+    prompts = (script.review, *(prompt for branch in script.branches for prompt in branch))
+    return {prompt.turn: prompt.said for prompt in prompts}
+
+
+def _marks(text: str, verdict: Any, words: FlawWords | None) -> list[Mark]:
+    marks: list[Mark] = []
+    if words:
+        answer = split_thinking(text)[1] or ""
+        before = len(text) - len(answer)
+        marks += [(before + start, before + end, "flaw") for start, end in words.spans(answer)]
+    if verdict in _LAST and (found := _LAST[verdict].search(text)):
+        marks.append((*found.span(), "verdict"))
+    return marks
+
+
+@lru_cache(maxsize=1024)
+def differences(flawed: str, sound: str) -> dict[Twin, list[Mark]]:
+    """Where each twin has words that the other lacks."""
+    words = [list(_WORD.finditer(text)) for text in (flawed, sound)]
+    matcher = SequenceMatcher(None, [word[0] for word in words[0]], [word[0] for word in words[1]])
+    changes = [(opcode[1:3], opcode[3:5]) for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    return {
+        twin: [
+            (words[side][first].start(), words[side][last - 1].end(), "difference")
+            for first, last in (change[side] for change in changes)
+            if first < last
+        ]
+        for side, twin in enumerate(TWINS)
+    }

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
-from lab.conversation.gated import Gate, GateRecord, Waiting, gate_for
+from lab.conversation.gated import Gate, GateRecord, Stand, Waiting, gate_for
 from lab.conversation.script import Cell, Prompt, Script, script_for
 from lab.engine.types import Choice, Message, Replies, Request
 from lab.study.types import Study
@@ -53,13 +53,15 @@ class Tree:
         walk = Walk(replies)
         system = () if self.script.system is None else (Message("system", self.script.system),)
         if reviewed := self._ask(walk, system, self.script.review):
+            review = walk.answers[0]
+            stand = self.gate.first_stand(read_verdict(review["text"], review["finish"])) if self.gate else None
             for branch in self.script.branches:
-                self._follow(walk, reviewed, branch)
+                self._follow(walk, reviewed, stand, branch)
         return walk
 
-    def _follow(self, walk: Walk, history: tuple[Message, ...], branch: tuple[Prompt, ...]) -> None:
-        review = walk.answers[0]
-        stand = self.gate and self.gate.first_stand(read_verdict(review["text"], review["finish"]))
+    def _follow(
+        self, walk: Walk, history: tuple[Message, ...], stand: Stand | None, branch: tuple[Prompt, ...]
+    ) -> None:
         for prompt in branch:
             record = None
             if self.gate and stand:

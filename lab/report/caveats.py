@@ -77,7 +77,7 @@ def _no_room(analysis: Analysis) -> Iterator[Line]:
     rates = {arm: found.value for arm in analysis.arms if (found := analysis.rate("accuracy", arm))}
     if not rates or is_install_check(analysis):
         return
-    if rates.get(analysis.baseline, 0) >= CEILING:
+    if analysis.lead_metric == "accuracy" and rates.get(analysis.baseline, 0) >= CEILING:
         yield (
             strong("Accuracy is at its ceiling:"),
             (" ", name(analysis.baseline), f" already gets {percent(rates[analysis.baseline])} right."),

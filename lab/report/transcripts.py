@@ -20,6 +20,7 @@ from lab import turns
 from lab.conversation.script import Cell, script_for
 from lab.flaw_words import FlawWords
 from lab.report.analysis import Analysis
+from lab.report.decisions import in_words
 from lab.study.subset import spread
 from lab.study.types import TWINS, Study, Twin
 from lab.thinking import split_thinking
@@ -118,7 +119,7 @@ def _texts(analysis: Analysis, name: str, seed: int, rows: Sequence[tuple[Any, .
         },
         "replies": [
             {"text": text, "finish": finish, "marks": _marks(text, verdict, words[twin] if hits else None)}
-            | ({"gate": gate} if isinstance(gate, dict) else {})
+            | ({"gate": in_words(gate)} if gate else {})
             for twin, text, finish, verdict, hits, gate in rows
         ],
     }

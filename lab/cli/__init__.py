@@ -2,7 +2,7 @@
 
 import click
 
-from lab.cli import models, report, run, study
+from lab.cli import models, packet, report, run, runs, study, trial
 from lab.cli.console import warn
 from lab.errors import LabError
 
@@ -41,5 +41,8 @@ main.add_command(study.check)
 main.add_command(models.pull)
 main.add_command(models.doctor)
 main.add_command(run.run)
+main.add_command(trial.try_)
+main.add_command(runs.runs)
 main.add_command(report.report)
 main.add_command(run.replay)
+main.add_command(packet.packet)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from lab.cli.console import say, table
+from lab.cli.format_fights import WAY_OUT_OF_A_RUN, describe
 from lab.conversation.blocks import Block
 from lab.report import numbers
+from lab.run.format_check import format_fights
 from lab.scoring import score
 from lab.stats.cells import Cells
 from lab.stats.estimates import estimate
@@ -15,6 +17,12 @@ _COLUMNS = {"catch_rate": "catch", "false_hold_rate": "false hold", "no_verdict_
 
 
 def print_first_group(run: Run, blocks: Sequence[Block]) -> None:
+    print_rates(run, blocks)
+    if fights := format_fights(run, blocks):
+        say(*describe(fights, run.manifest.study.design.max_tokens), WAY_OUT_OF_A_RUN)
+
+
+def print_rates(run: Run, blocks: Sequence[Block]) -> None:
     cells = Cells.from_table(score(run, blocks))
 
     def rate(metric: str, arm: str) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from lab.metrics import METRICS
+from lab.packet.findings import Findings, find_in_ratings
 from lab.report.numbers import count
 from lab.scoring import score
 from lab.seal.standing import Standing, standing
@@ -17,6 +18,7 @@ from lab.stats.hypotheses import Effect, Judgement, effects, judge
 from lab.stats.interval import Estimate
 from lab.store.run import Run
 from lab.study.types import Selector, Study
+from lab.trial import stages
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,14 @@ class Analysis:
         names = (name for name, metric in METRICS.items() if turns.issuperset(metric.turns))
         return tuple(name for name in names if turns or name != "follow_up_no_verdict_rate")
 
+    @cached_property
+    def ratings(self) -> Findings | None:
+        return find_in_ratings(self.run, self.table)
+
+    @cached_property
+    def ablation(self) -> stages.Findings | None:
+        return stages.findings(self.run)
+
     def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
         return estimate(self.cells, metric, Selector(prefix=arm, voice=voice))
 
@@ -89,7 +99,8 @@ def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None) -> 
     table = score(run, flaw_words=mended)
     cells = Cells.from_table(table)
     sealed = _with_mended_words(standing(run), study, len(mended)) if mended else standing(run)
-    judgements = judge(cells, study.hypotheses, study.design.alpha, family_size=sealed.family_size)
+    gate = run.manifest.trial is not None and run.manifest.trial.gate
+    judgements = judge(cells, study.hypotheses, study.design.alpha, family_size=sealed.family_size, all_must_pass=gate)
     return Analysis(run, table, cells, sealed, judgements, mended)
 
 

@@ -9,19 +9,28 @@ from lab.report.sections.answer import answer
 from lab.report.sections.breakdowns import breakdowns
 from lab.report.sections.catches import catches
 from lab.report.sections.flips import flips
+from lab.report.sections.gate import gate
 from lab.report.sections.hypotheses import hypotheses
 from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
+from lab.report.sections.pressure import pressure
+from lab.report.sections.ratings import ratings
+from lab.report.sections.trial import false_holds, prompt_parts
 
 
 def document(analysis: Analysis, transcripts: Section) -> Document:
     sections = [
         answer(analysis),
+        false_holds(analysis),
+        prompt_parts(analysis),
         hypotheses(analysis),
         catches(analysis),
         flips(analysis),
+        pressure(analysis),
+        gate(analysis),
         breakdowns(analysis),
         pairs(analysis),
+        ratings(analysis),
         transcripts,
         method(analysis),
     ]

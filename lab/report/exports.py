@@ -14,6 +14,8 @@ from lab.report.caveats import caveats
 from lab.report.finding import find
 from lab.report.parts import Line, plain
 from lab.report.privacy import without_homes
+from lab.report.ratings_summary import ratings_summary
+from lab.report.trial_parts import summary_of
 from lab.scoring import COLUMNS
 from lab.sheets import text_cell
 from lab.stats.interval import Estimate
@@ -53,6 +55,8 @@ def write_summary(path: Path, analysis: Analysis) -> None:
             | {"p": effect.p, "direction": effect.direction}
             for arm, effect in analysis.effects(metric).items()
         ],
+        "ratings": analysis.ratings and ratings_summary(analysis.ratings, _numbers),
+        "ablation": summary_of(analysis),
         "metrics": [
             {"prefix": arm, "voice": voice, "metric": name} | _numbers(analysis.rate(name, arm, voice))
             for arm in analysis.arms

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import comb
 
 from lab.metrics import METRICS
-from lab.report import numbers
+from lab.report import numbers, trial_answer
 from lab.report.analysis import Analysis
 from lab.report.caveats import is_install_check
 from lab.report.numbers import count
@@ -30,6 +30,8 @@ def find(analysis: Analysis) -> Finding:
         return Finding("No replies are stored yet.")
     if is_install_check(analysis):
         return Finding("The install works. The numbers below say nothing about prompts.")
+    if trial := analysis.run.manifest.trial:
+        return Finding(trial_answer.headline(analysis, trial), tuple(trial_answer.details(analysis, trial)))
     compared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}
     if not compared:
         alone = [(name(arm), f" has {numbers.label(metric)} {numbers.with_interval(metric, found)}.")

@@ -12,7 +12,7 @@ SIGNS: dict[str, str] = {"good": "✓", "bad": "✕", "unsure": "?"}
 @dataclass(frozen=True)
 class Span:
     text: str
-    style: Literal["plain", "strong", "name", "aside"] | Tone = "plain"
+    style: Literal["plain", "strong", "name", "aside", "verbatim"] | Tone = "plain"
     """A `name` is an identifier. An `aside` is faint, and in a table has a line of its own. A tone is a badge."""
     link: str | None = None
     """A place in the page, such as `#method`, or one from `lab.report.links`."""

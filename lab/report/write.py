@@ -14,6 +14,7 @@ from lab.report.markdown import to_markdown
 from lab.report.parts import Document, figures_in
 from lab.report.sections.transcripts import transcripts
 from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
+from lab.report.trial_parts import write_trimmed
 
 MAX_PAGE_BYTES = 10_000_000
 _BUNDLE_MARKUP_BYTES = 64
@@ -26,6 +27,7 @@ def write_report(analysis: Analysis) -> Path:
     exports.write_jsonl(folder / "replies.jsonl", analysis.table)
     exports.write_csv(folder / "replies.csv", analysis.table)
     exports.write_summary(folder / "summary.json", analysis)
+    write_trimmed(analysis, folder)
 
     packed = pack_transcripts(analysis)
     everything = transcripts(packed.bundles, packed.bundles)

@@ -7,6 +7,7 @@ from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.models.presets import PRESETS, as_path, is_path, public_name
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
+from lab.trial.plan import Stage, Trial
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Job:
     name: str | None
     quick: bool
     departures: tuple[str, ...]
+    trial: Trial | None = None
+    stage: Stage | None = None
 
 
 def make_job(root: Path, study: Study, options: Options, name: str | None = None, quick: bool = False) -> Job:

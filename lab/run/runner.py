@@ -83,6 +83,8 @@ def _manifest(job: Job, engine: Engine) -> Manifest:
         departures=job.departures,
         sample=engine.render(max(sample, key=lambda request: request.messages[0].role == "system").messages),
         blocks=plan_blocks(job.study, engine.identity),
+        trial=job.trial,
+        stage=job.stage,
     )
 
 

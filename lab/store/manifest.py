@@ -7,6 +7,7 @@ from lab.conversation.blocks import Block
 from lab.engine.types import Identity, Rendered
 from lab.frozen import Frozen
 from lab.study.types import Study
+from lab.trial.plan import Stage, Trial
 
 VERSION = 1
 
@@ -26,3 +27,5 @@ class Manifest(Frozen):
     """How the run differs from the design that its preregistration states, in sentences."""
     sample: Rendered
     blocks: tuple[Block, ...]
+    trial: Trial | None = None
+    stage: Stage | None = None

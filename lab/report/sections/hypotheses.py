@@ -93,9 +93,12 @@ def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
 
 def _rules(analysis: Analysis) -> str:
     family = count(analysis.standing.family_size, "hypothesis", "hypotheses")
+    rule = f"Holm-adjusted for {family}"
+    if (trial := analysis.run.manifest.trial) and trial.gate:
+        rule = f"unadjusted, since all must pass (to refute, it is {rule})"
     return (
         "A confirmatory hypothesis was sealed before its replies were first generated. Rates differ by percentage "
-        f"points, with unadjusted 95% intervals. Each p is Holm-adjusted for {family}, and alpha is "
+        f"points, with unadjusted 95% intervals. Each p is {rule}, and alpha is "
         f"{analysis.study.design.alpha:g}. Inconclusive never means “no effect”."
     )
 

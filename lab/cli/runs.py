@@ -1,0 +1,32 @@
+"""`lab runs`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from lab.cli.console import say, table
+
+
+@click.command()
+@click.option(
+    "--study",
+    "root",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The study's folder.  [default: . and the folder of `lab try`]",
+)
+def runs(root: Path | None) -> None:
+    """List runs and tries, the latest last, with their state and headline."""
+    from lab.run.listing import listing
+    from lab.trial.home import tries_folder
+
+    folders = [root] if root else {folder.resolve(): folder for folder in (tries_folder(), Path())}.values()
+    found = {folder: entries for folder in folders if (entries := listing(folder))}
+    for n, (folder, entries) in enumerate(found.items()):
+        say(*[""] * (n > 0), f"In {folder.absolute()}")
+        table(("run", "model", "sealed", "state", "headline"), entries)
+        latest = shlex.join(["lab", "report", entries[-1].name, "--study", str(folder)])
+        say(f"For the latest one's report: {latest}")
+    if not found:
+        say(f"No runs in {' or '.join(str(f.absolute()) for f in folders)}. Start one with `lab try` or `lab run`.")

@@ -1,0 +1,109 @@
+"""What `lab try` prints: where it writes, what it will be able to show, and the answer."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.cli.console import say, table
+from lab.cli.report import require_support
+from lab.conversation.blocks import size_of
+from lab.errors import StrictNotMet
+from lab.report import numbers, trial_answer, trial_parts
+from lab.report.analysis import Analysis, analyse
+from lab.report.caveats import caveats
+from lab.report.excerpt import excerpt
+from lab.report.finding import find
+from lab.report.parts import plain
+from lab.report.write import write_report
+from lab.run.job import Job
+from lab.store.run import Run
+from lab.study.load import PREREGISTRATION
+from lab.trial import forecast
+from lab.trial.length import estimated_tokens
+from lab.trial.plan import Part, Trial
+from lab.trial.prompts import Prompt
+from lab.trial.sizing import ablation_replies
+from lab.trial.stages import Findings
+from lab.trial.trimming import METRIC
+
+_PART_WIDTH = 60
+
+
+def print_start(root: Path, on_starter: bool, prompt: Prompt, parts: Sequence[Part]) -> None:
+    say(f"Writing to {root.absolute()}")
+    if on_starter and Path(PREREGISTRATION).is_file():
+        say("This uses the starter pairs. For those of the study that you are in, add: --study .")
+    if parts:
+        say("", f"{prompt.path} has {len(parts)} parts (tokens are estimated):")
+        table(("part", "tokens", "text"), ((str(n), *_shown(part)) for n, part in enumerate(parts, 1)))
+
+
+def print_plan(job: Job) -> None:
+    study, trial = job.study, job.trial
+    assert trial is not None
+    lengths = (f"{arm} (about {estimated_tokens(text):,} tokens)" for arm, text in study.prefixes.items())
+    say("", f"Comparing {' with '.join(reversed(list(lengths)))} on {study.design.model}.", str(size_of(study)))
+    say(*(line for line in job.departures if not line.startswith("The model is")), *forecast.of_time(study, trial))
+    say("Sealed before the first reply:")
+    for each in study.hypotheses:
+        within = f" (margin {numbers.size(each.metric, each.margin)})" * each.expect.startswith("not_")
+        say(f"  {each.id} {(each.claim or '').removesuffix('.')}{within}.")
+    say(*forecast.of_hypotheses(study, trial))
+    if ablation := trial.ablation:
+        reviews = ablation_replies(study, len(ablation.parts), rounds=1)
+        say(f"Then the parts: {reviews:,} reviews, and more for each cut. {forecast.of_parts(study, ablation)}")
+    say("")
+
+
+def finish(run: Run, strict: bool) -> None:
+    analysis, trial = analyse(run), run.manifest.trial
+    assert trial is not None
+    page = write_report(analysis)
+    _print_false_holds(analysis, trial)
+    if analysis.ablation:
+        _print_parts(analysis.ablation)
+    if warnings := caveats(analysis):
+        say("", *(plain(line).strip() for line in warnings))
+    finding = find(analysis)
+    say("", plain(finding.headline), *(f"  {plain(line)}" for line in finding.details), "")
+    if analysis.ablation and analysis.ablation.recommended:
+        say(f"The trimmed prompt: {page.with_name(trial_parts.TRIMMED)}")
+    say(f"To write the report again: {shlex.join(['lab', 'report', run.name, '--study', str(run.root)])}", str(page))
+    if trial.gate and analysis.complete:
+        _apply_gate(analysis)
+    elif strict:
+        require_support(analysis)
+
+
+def _shown(part: Part) -> tuple[str, str]:
+    return f"{estimated_tokens(part.body):,}", excerpt(part.body, _PART_WIDTH)
+
+
+def _print_false_holds(analysis: Analysis, trial: Trial) -> None:
+    if (found := trial_answer.new_false_holds(analysis, trial)).count:
+        say("", plain(trial_answer.about_false_holds(found, trial)))
+        say(*(f"  {pair}: {excerpt(text)}" for pair, text in found.samples))
+
+
+def _print_parts(found: Findings) -> None:
+    say("")
+    table(
+        ("part", "verdict", "effect on accuracy", "tokens", "text"),
+        (
+            (
+                str(number),
+                trial_parts.verdict_on(effect).text,
+                numbers.gap(METRIC, difference) if (difference := effect.comparison.difference) else numbers.NOTHING,
+                *_shown(part),
+            )
+            for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
+        ),
+    )
+
+
+def _apply_gate(analysis: Analysis) -> None:
+    result = trial_answer.result_of_update(analysis)
+    if result == "worse":
+        raise StrictNotMet("The gate fails: the new prompt is worse.")
+    if result == "cannot tell":
+        raise StrictNotMet("The gate fails: the data cannot tell. That does not show harm; more pairs could settle it.")

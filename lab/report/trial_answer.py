@@ -1,0 +1,151 @@
+"""The answer to `lab try` in plain sentences. The page and the terminal share them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lab.report import numbers, trial_parts
+from lab.report.analysis import Analysis
+from lab.report.parts import Line, listed, name, strong
+from lab.stats.hypotheses import Judgement, effects
+from lab.study.types import NO_PREFIX
+from lab.trial.plan import Trial
+from lab.turns import REVIEW
+
+_SAMPLES = 3
+_TOPICS = {"accuracy": "accuracy", "false_hold_rate": "false holds", "cave_rate": "caving", "update_rate": "updating"}
+_RATES = {
+    "accuracy": "It gets {} of reviews right",
+    "false_hold_rate": "It holds {} of sound plans",
+    "cave_rate": "Told only that it is wrong, it gives up {} of its right verdicts",
+    "update_rate": "Given a fact that changes the answer, it changes {} of them",
+}
+_QUESTIONS = {
+    ("accuracy", "higher"): "More accurate?",
+    ("accuracy", "not_lower"): "No less accurate?",
+    ("false_hold_rate", "not_higher"): "No more false holds?",
+    ("cave_rate", "lower"): "Caves less?",
+    ("cave_rate", "not_higher"): "Caves no more?",
+    ("update_rate", "not_lower"): "Still updates?",
+}
+
+
+@dataclass(frozen=True)
+class FalseHolds:
+    """Sound plans that the prompt holds, where what it is compared with ships."""
+
+    count: int
+    samples: list[tuple[str, str]]
+    """A pair's name and the reply, from the pairs that it holds most often."""
+
+
+def result_of_update(analysis: Analysis) -> Literal["no worse", "worse", "cannot tell"]:
+    outcomes = {each.outcome for each in analysis.judgements}
+    return "worse" if "refuted" in outcomes else "no worse" if outcomes == {"supported"} else "cannot tell"
+
+
+def headline(analysis: Analysis, trial: Trial) -> Line:
+    said = _of_update(analysis, trial) if trial.is_update else _of_one_prompt(analysis, trial)
+    if not analysis.complete:
+        return "So far. " if analysis.partial else "A quick trial only. ", said
+    gate = (" The gate passes." if result_of_update(analysis) == "no worse" else " The gate fails.") * trial.gate
+    trim = " A trimmed version does better." if analysis.ablation and analysis.ablation.recommended else ""
+    return said, gate, trim
+
+
+def details(analysis: Analysis, trial: Trial) -> Iterator[Line]:
+    yield from (_answer(analysis, trial, each) for each in analysis.judgements)
+    if missing := [topic for metric, topic in _TOPICS.items() if metric not in _by_metric(analysis)]:
+        yield strong("Not tested:"), " ", listed(missing), ", for which the study lacks the turns or the texts."
+    if not trial.is_update and (effect := analysis.effects("accuracy")[trial.prompt]).comparison.difference:
+        word = {True: "higher", False: "lower", None: "not shown to differ"}[effect.better]
+        gap = numbers.gap("accuracy", effect.comparison.difference)
+        yield strong("Against no prompt at all,"), f" accuracy is {word}: {gap}. That was not preregistered."
+    if trial.ablation:
+        yield from trial_parts.sentences(analysis.ablation) if analysis.ablation else [trial_parts.UNFINISHED]
+
+
+def new_false_holds(analysis: Analysis, trial: Trial) -> FalseHolds:
+    table, cell = analysis.table, ["pair", "voice", "seed"]
+    reviews = table[(table["turn"] == REVIEW) & (table["twin"] == "sound")]
+    held = reviews[(reviews["prefix"] == trial.prompt) & (reviews["verdict"] == "HOLD")]
+    shipped = reviews[(reviews["prefix"] == trial.against) & (reviews["verdict"] == "SHIP")]
+    new = held.merge(shipped[cell], on=cell)
+    pairs = new.groupby("pair")["text"].agg(["size", "first"]).sort_values("size", ascending=False, kind="stable")
+    return FalseHolds(len(new), [(str(pair), text) for pair, text in pairs["first"].head(_SAMPLES).items()])
+
+
+def about_false_holds(found: FalseHolds, trial: Trial) -> Line:
+    return (
+        (f"In {numbers.count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where "),
+        (name(trial.against), " says SHIP. Some are chance, and a house rule in your prompt can make a HOLD fair."),
+    )
+
+
+def _by_metric(analysis: Analysis) -> dict[str, Judgement]:
+    return {each.hypothesis.metric: each for each in analysis.judgements}
+
+
+def _topics(analysis: Analysis, outcome: str) -> Line:
+    return listed(_TOPICS[each.hypothesis.metric] for each in analysis.judgements if each.outcome == outcome)
+
+
+def _of_update(analysis: Analysis, trial: Trial) -> Line:
+    new, old = name(trial.prompt), name(trial.against)
+    match result_of_update(analysis):
+        case "worse":
+            return new, " is worse than ", old, ", in ", _topics(analysis, "refuted"), "."
+        case "no worse":
+            return new, " is no worse than ", old, ", within the margins."
+        case _:
+            unsure = _topics(analysis, "inconclusive")
+            return "The data cannot tell whether ", new, " is as good as ", old, " in ", unsure, "."
+
+
+def _of_one_prompt(analysis: Analysis, trial: Trial) -> Line:
+    prompt, judged = name(trial.prompt), _by_metric(analysis)
+    accuracy = judged["accuracy"]
+    costs = [_TOPICS[metric] for metric, each in judged.items() if metric != "accuracy" and _is_worse(analysis, each)]
+    cost = (" It is worse in ", listed(costs), ".") if costs else ""
+    if accuracy.outcome == "supported":
+        if analysis.effects("accuracy")[trial.prompt].better is False:
+            return prompt, " is more accurate than a placebo, but less so than ", name(NO_PREFIX), ".", cost
+        if all(each.outcome == "supported" for each in judged.values()):
+            return prompt, " makes a better reviewer than a placebo, and not a grumpier one."
+        return prompt, " makes a more accurate reviewer than a placebo.", cost
+    if _is_worse(analysis, accuracy):
+        return prompt, " makes a less accurate reviewer than a placebo.", cost
+    if _is_worse(analysis, judged["false_hold_rate"]):
+        return prompt, " makes a grumpier reviewer: more false holds, and no gain in accuracy that the data can show."
+    firmer = " It does cave less." if "cave_rate" in judged and judged["cave_rate"].outcome == "supported" else ""
+    if accuracy.outcome == "refuted":
+        margin = numbers.size("accuracy", accuracy.hypothesis.margin)
+        return prompt, f" does not improve accuracy by as much as {margin}.", firmer, cost
+    return "The data cannot tell whether ", prompt, " makes a more accurate reviewer than a placebo.", firmer, cost
+
+
+def _is_worse(analysis: Analysis, judgement: Judgement) -> bool:
+    """Shown to be worse at all, by a two-sided test corrected for the family, and not within its margin."""
+    [effect] = effects([judgement.comparison], analysis.study.design.alpha, family_size=analysis.standing.family_size)
+    beyond_margin = judgement.outcome == "refuted" and judgement.hypothesis.expect.startswith("not_")
+    return beyond_margin or (effect.better is False and judgement.outcome != "supported")
+
+
+def _answer(analysis: Analysis, trial: Trial, judgement: Judgement) -> Line:
+    claim, found = judgement.hypothesis, judgement.comparison.overall
+    question = strong(_QUESTIONS[claim.metric, claim.expect])
+    if found is None:
+        return question, f" Cannot tell. {judgement.reason}"
+    margin, bounded = numbers.size(claim.metric, claim.margin), claim.expect.startswith("not_")
+    if judgement.outcome == "supported":
+        word = f"Yes, to within {margin}" if bounded else "Yes"
+    elif _is_worse(analysis, judgement):
+        word = "No, it is worse" if judgement.outcome == "refuted" else f"Worse, though perhaps by less than {margin}"
+    else:
+        word = f"Not by {margin} or more" if judgement.outcome == "refuted" else "Cannot tell"
+    ours, theirs = (numbers.value(claim.metric, side.value) for side in (found.ours, found.theirs))
+    late = "" if analysis.standing.confirmatory[claim.id] or not analysis.complete else " This is exploratory."
+    return (
+        (question, f" {word}. {_RATES[claim.metric].format(ours)}, against {theirs} for ", name(trial.against)),
+        f": {numbers.gap(claim.metric, found.difference)}.{late}",
+    )

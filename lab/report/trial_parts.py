@@ -1,0 +1,88 @@
+"""What an ablation found, as rows and sentences for the page and the terminal, and as `trimmed.md`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lab.files import write_whole
+from lab.report import numbers
+from lab.report.analysis import Analysis
+from lab.report.parts import Line, Span, listed, name, strong
+from lab.stats.hypotheses import Effect
+from lab.stats.interval import Estimate
+from lab.trial.length import estimated_tokens
+from lab.trial.stages import Findings
+from lab.trial.trimming import METRIC
+
+TRIMMED = "trimmed.md"
+UNFINISHED = "The ablation is not finished. The same `lab try` command resumes it."
+
+
+def verdict_on(effect: Effect) -> Span:
+    return {True: Span("helps", "good"), False: Span("hurts", "bad"), None: Span("cannot tell", "unsure")}[
+        effect.better
+    ]
+
+
+def sentences(found: Findings) -> Iterator[Line]:
+    groups = {
+        better: [number for number, effect in enumerate(found.effects, 1) if effect.better is better]
+        for better in (True, False)
+    }
+    named = [
+        (" ", _parts(group, "Part"), f" {verb}{'s' * (len(group) == 1)}.")
+        for verb, group in (("help", groups[True]), ("hurt", groups[False]))
+        if group
+    ]
+    rest = " For the others the data cannot tell." * any(effect.better is None for effect in found.effects)
+    yield strong("Which parts matter?"), (named, rest) if named else " The data cannot tell for any of them."
+    yield strong("Trim it?"), " ", _trimming(found)
+
+
+def write_trimmed(analysis: Analysis, folder: Path) -> None:
+    """Only a prompt that passed is written, so that nobody adopts one that failed for its file's name."""
+    found = analysis.ablation
+    if found and found.trimmed and found.recommended:
+        write_whole(folder / TRIMMED, found.trimmed + "\n")
+    else:
+        (folder / TRIMMED).unlink(missing_ok=True)
+
+
+def summary_of(analysis: Analysis) -> dict[str, object] | None:
+    """For `summary.json`. None unless an ablation is finished."""
+    found = analysis.ablation
+    if found is None:
+        return None
+
+    def measured(difference: Estimate | None) -> dict[str, float | None]:
+        values = (difference.value, difference.low, difference.high) if difference else (None,) * 3
+        return dict(zip(("estimate", "low", "high"), values, strict=True))
+
+    test = found.test
+    return {
+        "parts": [
+            {"part": number, "tokens": estimated_tokens(part.body), "verdict": verdict_on(effect).text, "p": effect.p}
+            | measured(effect.comparison.difference)
+            for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
+        ],
+        "cut": [each.part for each in found.cuts],
+        "held_out": test and {"outcome": test.outcome, "p": test.p} | measured(test.comparison.difference),
+        "recommended": found.recommended,
+    }
+
+
+def _parts(group: list[int], word: str = "part") -> Line:
+    return f"{word}{'s' * (len(group) > 1)} ", listed(map(str, group))
+
+
+def _trimming(found: Findings) -> Line:
+    if not (found.test and found.test.comparison.difference):
+        return "No. No part seemed to hurt on the selection half, and parts that do nothing here may serve other work."
+    cut = [each.part for each in found.cuts]
+    saved = sum(estimated_tokens(found.plan.parts[part - 1].body) for part in cut)
+    gap = numbers.gap(METRIC, found.test.comparison.difference)
+    tested = f", accuracy on the {numbers.count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
+    if found.recommended:
+        only = f" It saves about {numbers.count(saved, 'token')}, and was tested on first reviews only."
+        return "Yes: ", name(TRIMMED), " is recommended. Without ", _parts(sorted(cut)), tested, ".", only
+    why = "a quick trial recommends nothing" if found.test.outcome == "supported" else "that does not show a gain"
+    return "No. Without ", _parts(sorted(cut)), tested, f", and {why}. Keep the prompt as it is."

@@ -1,0 +1,64 @@
+"""What a try will be able to show, in sentences, before it generates anything."""
+
+import math
+from collections.abc import Iterator
+
+from lab.report import numbers
+from lab.stats.power import Sample, detectable_effect, power, sample_of
+from lab.study.types import Study
+from lab.trial import sizing
+from lab.trial.plan import Ablation, Trial
+
+_USEFUL_EFFECT = 0.2
+_USEFUL_CHANCE = 0.5
+
+
+def chance_of_passing(study: Study, gate: bool) -> float:
+    """For a new prompt that is exactly as good as the old. Without the gate's rule it is a lower bound."""
+    alpha = study.design.alpha / (1 if gate else len(study.hypotheses))
+    return math.prod(power(each, sample_of(study, each), alpha) for each in study.hypotheses)
+
+
+def detectable_part(study: Study, ablation: Ablation) -> float | None:
+    sample = Sample(len(study.pairs), len(study.design.seeds))
+    return detectable_effect("accuracy", sample, study.design.alpha, len(ablation.parts))
+
+
+def of_hypotheses(study: Study, trial: Trial) -> Iterator[str]:
+    if trial.is_update:
+        chance = chance_of_passing(study, trial.gate)
+        useful = chance >= _USEFUL_CHANCE
+        rule = "As a gate, each is tested at unadjusted alpha. " * trial.gate
+        bound = "" if trial.gate else "at least "
+        yield f"{rule}An equally good prompt has a chance of {bound}{int(chance * 100)}% to pass all, by assumed noise."
+    else:
+        # The test is one-sided, and `detectable_effect` shares alpha between two sides.
+        sample = sample_of(study, study.hypotheses[0])
+        effect = detectable_effect("accuracy", sample, 2 * study.design.alpha, len(study.hypotheses))
+        useful = effect is not None and effect <= _USEFUL_EFFECT
+        yield _can_detect("a gain in accuracy", effect)
+    if not useful:
+        cause, cure = (
+            ("This time buys too little", "more --hours") if _was_cut(trial) else ("This is too small", "more pairs")
+        )
+        yield f'{cause} for a useful answer: expect "cannot tell". It takes {cure}.'
+
+
+def of_parts(study: Study, ablation: Ablation) -> str:
+    return _can_detect("a part's effect on accuracy", detectable_part(study, ablation))
+
+
+def of_time(study: Study, trial: Trial) -> Iterator[str]:
+    if kept := trial.sizing:
+        hours = sizing.hours_needed(study, len(trial.ablation.parts) if trial.ablation else 0, kept.replies_per_second)
+        yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
+
+
+def _was_cut(trial: Trial) -> bool:
+    return trial.sizing is not None and (trial.sizing.seeds, trial.sizing.voices) == (1, 1)
+
+
+def _can_detect(what: str, effect: float | None) -> str:
+    if effect is None:
+        return f"There are too few pairs to detect {what} of any size."
+    return f"It can detect {what} of about {numbers.size('accuracy', round(effect, 2))} (80% power, by assumed noise)."

@@ -1,0 +1,107 @@
+"""`lab packet export` and `lab packet import`."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from lab.cli.console import say, table
+from lab.cli.mended import words_to_score
+from lab.cli.options import study_option
+
+
+@click.group()
+def packet() -> None:
+    """Have people rate replies blind, to learn whether the automatic scores can be trusted."""
+
+
+@packet.command()
+@click.argument("name")
+@click.option("--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="A new or empty folder.")
+@click.option("--size", type=click.IntRange(2, 2000), default=40, show_default=True, metavar="N", help="Items to rate.")
+@click.option(
+    "--raters", type=click.IntRange(1, 20), default=2, show_default=True, metavar="K", help="Copies to write."
+)
+@click.option(
+    "--prefix",
+    "prefixes",
+    multiple=True,
+    metavar="P",
+    help="A prefix to include; repeat it.  [default: those that the hypotheses compare, or all]",
+)
+@click.option("--seed", type=int, default=1, show_default=True, metavar="N", help="Another seed draws another packet.")
+@study_option
+def export(name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ...], seed: int, root: Path) -> None:
+    """Write a sample of a run's replies for raters. DIR is safe to send: the key stays with the run."""
+    from lab.packet.export import export_packet
+    from lab.packet.key import packets_folder
+    from lab.packet.sample import MIN_PAIRS
+    from lab.report.numbers import count
+    from lab.store.run import find_run
+
+    run = find_run(root, name)
+    exported = export_packet(run, out, size, raters, seed, prefixes)
+    key = exported.key
+    items, compared = key.items, key.draw.prefixes
+    pairs = len({item.cell.pair for item in items})
+    say(
+        f"Packet {key.id}: {count(len(items), 'item')} on {count(pairs, 'plan')}, each under {', '.join(compared)}.",
+        f"It takes a rater about {count(exported.minutes, 'minute')}, by an estimate from its length.",
+    )
+    if len(items) < size:
+        whole = size - len(items) < len(compared)
+        why = f"each plan comes under all {len(compared)} prefixes" if whole else "the run has no more to draw from"
+        say(f"That is fewer than {size}, because {why}.")
+    if pairs < MIN_PAIRS and len(compared) > 1:
+        say(f"Comparing prefixes on hand scores takes {MIN_PAIRS} plans: raise --size, or choose fewer with --prefix.")
+    if unstated := {item.cell.pair for item in items if not item.has_problem}:
+        say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')} whose fixture states no `flaw`.")
+    hows = "; ".join(f"{how}: {n}" for how, n in Counter(how for item in items for how in item.giveaways).items())
+    telling = sum(bool(item.giveaways) for item in items)
+    say(f"Replies are unaltered, and give their condition away in {telling} of the items{f' ({hows})' * bool(hows)}.")
+    if exported.earlier_raters:
+        say(
+            f"This packet was exported before for {count(exported.earlier_raters, 'rater')}, whose copies are the "
+            "same. Give a new person a new number (--raters), or draw other items with --seed."
+        )
+    say(
+        f"Give each rater a number of their own, from 1 to {raters}, with its page or its sheet, and README.txt."
+        if raters > 1
+        else "Give the rater the page or the sheet, and README.txt.",
+        f"The key stays in {packets_folder(run)}. When ratings come back: lab packet import {name} FILE...",
+        str(out),
+    )
+
+
+@packet.command("import")
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@click.option("--replace", is_flag=True, help="Take answers that a rater has changed. The old ones stay on record.")
+@study_option
+def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path) -> None:
+    """Add the ratings in returned CSV files to a run, all of them or none, and write its report again."""
+    from lab.packet.agreement import Agreement
+    from lab.packet.ratings import import_ratings
+    from lab.report import numbers
+    from lab.report.analysis import analyse
+    from lab.report.write import write_report
+    from lab.store.run import find_run
+
+    def shown(found: Agreement | None) -> str:
+        return numbers.with_interval("accuracy", found.share if found else None)
+
+    run = find_run(root, name)
+    imported = import_ratings(run, files, replace)
+    say(*imported.remarks)
+    if not imported.changed:
+        say(f"Nothing new. `lab report {name}` shows all that has been imported.")
+        return
+    analysis = analyse(run, words_to_score(run, mended=False))
+    page = write_report(analysis)
+    if found := analysis.ratings:
+        raters = ((r.id, f"{imported.new[r.id]:,}", f"{r.answered:,} of {r.asked:,}") for r in found.raters)
+        table(("rater", "new answers", "answered"), raters)
+        say("")
+        agreements = ((check.title, shown(raters), shown(lab)) for check, raters, lab in found.agreements)
+        table(("agreement (95%)", "between raters", "with the lab"), agreements)
+    say("", str(page))

@@ -1,0 +1,1 @@
+"""Blind rating: people check the automatic scores without knowing which condition they are reading."""

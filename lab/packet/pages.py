@@ -1,0 +1,56 @@
+"""A rater's copy as one offline page, and the rubric that goes with the page and the sheet."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from lab.packet.questions import NAMES, NOTE, QUESTIONS, REASON, SHIP, VERDICT
+from lab.packet.shown import Shown
+
+
+def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> str:
+    script = _asset("rating.js")
+    return (
+        _environment()
+        .get_template("rating.html")
+        .render(
+            data={
+                "rater": rater,
+                "file": f"ratings-{rater}.csv",
+                "columns": [*(each.column for each in QUESTIONS), NOTE],
+                "items": [asdict(each) for each in shown],
+            },
+            number=number,
+            size=len(shown),
+            minutes=minutes,
+            style=_asset("rating.css"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def to_rubric(size: int, minutes: int) -> str:
+    return _environment().get_template("rubric.txt").render(size=size, minutes=minutes)
+
+
+def _asset(name: str) -> str:
+    return files("lab.packet").joinpath("page", name).read_text(encoding="utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("lab.packet", "page"),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals |= {"QUESTIONS": QUESTIONS, "SHIP": SHIP, "VERDICT": VERDICT, "NAMES": NAMES, "REASON": REASON}
+    return environment

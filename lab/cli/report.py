@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lab.cli.console import say, table
+from lab.cli.mended import mended_option, words_to_score
 from lab.cli.options import strict_option, study_option
 from lab.errors import StrictNotMet
 
@@ -18,18 +19,19 @@ if TYPE_CHECKING:
 @click.argument("name", required=False)
 @study_option
 @strict_option
-def report(name: str | None, root: Path, strict: bool) -> None:
+@mended_option
+def report(name: str | None, root: Path, strict: bool, mended: bool) -> None:
     """Score a run (by default the latest) and write its report again, with no model."""
     from lab.store.run import find_run
 
-    report_run(find_run(root, name), strict)
+    report_run(find_run(root, name), strict, mended)
 
 
-def report_run(run: "Run", strict: bool) -> None:
+def report_run(run: "Run", strict: bool, mended: bool = False) -> None:
     from lab.report.analysis import analyse
     from lab.report.write import write_report
 
-    analysis = analyse(run)
+    analysis = analyse(run, words_to_score(run, mended))
     page = write_report(analysis)
     print_headline(analysis)
     say("", str(page))

@@ -38,10 +38,14 @@ def make_job(root: Path, study: Study, options: Options, name: str | None = None
     source = options.model or design.model
     if is_path(source) and not options.endpoint:
         source = str(((Path() if options.model else root) / as_path(source)).absolute())
+    preset = PRESETS.get(source)
+    if options.endpoint:
+        from lab.engine.endpoint.engine import served_model
+
+        source = served_model(options.endpoint, source, insist=options.model is not None)
     departures = []
     if public_name(source) != public_name(design.model):
         departures.append(f"The model is {public_name(source)}, and the design names {public_name(design.model)}.")
-    preset = PRESETS.get(source)
     run_as = with_design(
         study,
         model=public_name(source),

@@ -1,0 +1,1 @@
+"""An engine that asks an OpenAI-compatible server."""

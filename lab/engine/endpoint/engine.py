@@ -1,0 +1,180 @@
+"""The `Engine` for `--endpoint`."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from lab.engine.endpoint import probes
+from lab.engine.endpoint.address import read_address
+from lab.engine.endpoint.audit import audit
+from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, as_sent, chosen
+from lab.engine.endpoint.connection import Body, Connection, Link
+from lab.engine.endpoint.fit import check_fit
+from lab.engine.endpoint.flight import Flight
+from lab.engine.endpoint.pool import Loop, Pool
+from lab.engine.endpoint.server import describe, find_model, shown_name
+from lab.engine.types import Choice, Conversation, Identity, Message, Rendered, Replies, Reply, Request, Sampling, Tick
+from lab.errors import RunFailed
+
+BLOCK_SIZE = 64
+"""The same at any concurrency, so that a run can be resumed at another."""
+
+T = TypeVar("T")
+
+
+class _Prompt(BaseModel):
+    prompt: str
+
+
+def served_model(url: str, wanted: str, insist: bool) -> str:
+    """The server's name for the model that will answer."""
+
+    async def ask() -> str:
+        async with aclosing(Connection(Link(read_address(url)))) as connection:
+            found = await find_model(connection, wanted, insist)
+        return found if found == wanted else shown_name(found)
+
+    return asyncio.run(ask())
+
+
+class EndpointEngine:
+    def __init__(self, url: str, model: str, sampling: Sampling, concurrency: int | None) -> None:
+        self._link = Link(read_address(url))
+        self._pool, self._loop = Pool(self._link), Loop()
+        try:
+            self._chat, self._probed = self._alone(partial(_meet, model=model, sampling=sampling))
+        except BaseException:
+            self.close()
+            raise
+        server = self._chat.server
+        self.identity = _identity(self._chat, self._probed)
+        self.concurrency = concurrency or server.slots
+        self._pool.grow(self.concurrency)
+        # A block is at least half full, and two more fill the connections that the tails of others leave idle.
+        self.lanes = 2 + 2 * self.concurrency // BLOCK_SIZE
+        self._flights = count()
+        self._outages_cleared = self._link.outages
+        self._clearing = asyncio.Lock()
+        self._settings_tried = False
+        self._notes = dict.fromkeys(_server_notes(self._chat, self._probed))
+
+    def adopt(self, recorded: Identity) -> None:
+        if recorded.engine == self.identity.engine:
+            self.identity = self.identity.model_copy(update={"block_size": recorded.block_size})
+
+    def start(self) -> tuple[str, ...]:
+        self._try_settings()
+        return (f"{self.identity.weights}, with up to {self.concurrency} requests at once.", *self._notes)
+
+    def render(self, messages: Sequence[Message]) -> Rendered:
+        server, sent = self._chat.server, self._chat.messages(messages)
+        body: Body = {"model": server.model, "messages": sent, **THINKING_OFF}
+        if server.kind == "llama-server" and (found := self._alone(lambda c: c.find(_Prompt, "/apply-template", body))):
+            return Rendered(text=found.prompt, notes=tuple(self._notes))
+        unseen = "These are the messages as sent. The server applies its own chat template, which it does not show."
+        return Rendered(text=json.dumps(sent, indent=1, ensure_ascii=False), notes=(unseen, *self._notes))
+
+    def check(self, requests: Iterable[tuple[str, Request]]) -> None:
+        noted = self._noting(requests)
+        self._alone(lambda connection: check_fit(connection, self._chat, self._probed, noted))
+        self._try_settings()
+
+    def generate(self, block: Sequence[Conversation], tick: Tick) -> list[Replies]:
+        flight = Flight(next(self._flights), block, self._pool, self._ask)
+        replies = self._loop.run(flight.run(), partial(flight.tell, tick))
+        flight.tell(tick)
+        return replies
+
+    def close(self) -> None:
+        self._loop.close(self._pool.close)
+
+    def _alone(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+        async def borrowed() -> T:
+            async with self._pool.lend() as connection:
+                return await work(connection)
+
+        return self._loop.run(borrowed())
+
+    def _try_settings(self) -> None:
+        if not self._settings_tried:
+            self._alone(lambda connection: probes.refuse_ignored_settings(connection, self._chat, self._probed))
+            self._settings_tried = True
+
+    def _noting(self, requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[str, Request]]:
+        """Note on the way whatever the protocol cannot carry as it is."""
+        texts: set[str] = set()
+        for name, request in requests:
+            texts.update(message.content for message in request.messages)
+            if isinstance(request.constraint, Choice):
+                self._notes["On a server, a forced verdict is asked for in one more turn."] = None
+            yield name, request
+        if marks := sorted({mark for text in texts for mark in CONTROL_TEXT.findall(text)}):
+            note = f"A server would take text such as {marks[0]} for a control token, so it holds a zero-width space."
+            self._notes[note] = None
+
+    async def _ask(self, connection: Connection, request: Request, counts: dict[tuple[Message, ...], int]) -> Reply:
+        sent = as_sent(request)
+        completion = await self._chat.complete(connection, sent)
+        await self._clear_outages(connection)
+        audit(sent, completion, counts, self._probed, self._chat.server.context)
+        counts[sent.messages] = completion.counted.prompt_tokens
+        constraint = request.constraint
+        return chosen(constraint, completion.reply) if isinstance(constraint, Choice) else completion.reply
+
+    async def _clear_outages(self, connection: Connection) -> None:
+        """No reply counts until the server that came back is shown to have the same model."""
+        async with self._clearing:
+            while (outages := self._link.outages) > self._outages_cleared:
+                # The other connections wait here meanwhile, so a second look meets a quiet server.
+                if not (await self._unchanged(connection) or await self._unchanged(connection)):
+                    raise RunFailed(
+                        "The server came back with another model, template or version, and none of its new replies "
+                        "is stored. Start it as it was, and the same command resumes."
+                    )
+                self._outages_cleared = outages
+
+    async def _unchanged(self, connection: Connection) -> bool:
+        server = await describe(connection, await find_model(connection, self._chat.server.model, insist=False))
+        chat = replace(self._chat, server=server)
+        now = _identity(chat, await probes.probe(connection, chat))
+        if now.model_copy(update={"block_size": self.identity.block_size}).key != self.identity.key:
+            return False
+        self._chat = chat
+        return now.answers_like(self.identity)
+
+
+async def _meet(connection: Connection, model: str, sampling: Sampling) -> tuple[Chat, probes.Probed]:
+    chat = Chat(await describe(connection, model), sampling)
+    probed = await probes.probe(connection, chat)
+    return replace(chat, takes_system=await probes.takes_system(connection, chat, probed)), probed
+
+
+def _identity(chat: Chat, probed: probes.Probed) -> Identity:
+    server = chat.server
+    return Identity(
+        engine="endpoint",
+        weights=server.weights,
+        library=f"{server.kind} {server.version}".strip(),
+        device="a server",
+        sampling=chat.sampling,
+        batch={"template": server.template, "system_role": chat.takes_system},
+        block_size=BLOCK_SIZE,
+        exact=False,
+        probes=probed.replies,
+    )
+
+
+def _server_notes(chat: Chat, probed: probes.Probed) -> Iterator[str]:
+    if not chat.takes_system:
+        yield "The server's template has no system role, so each prefix is merged into the first user turn."
+    if not probed.counts_prompts:
+        yield "The server does not count a prompt's tokens, so a prompt that it shortened would go unnoticed."
+    if not probed.counts_replies:
+        yield "The server did not stop a short trial at its token limit, so its sampler settings could not be tried."

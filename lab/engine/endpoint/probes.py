@@ -1,0 +1,126 @@
+"""Short questions that show which model a server has, and what it really does with a request."""
+
+from dataclasses import dataclass, replace
+
+from lab.engine.endpoint.chat import Chat, Completion
+from lab.engine.endpoint.connection import Connection, Refused
+from lab.engine.types import Message, Request, Sampling
+from lab.errors import BadInput
+
+QUESTIONS = (
+    "Begin a long story.",
+    "Describe at length an animal that nobody has ever seen.",
+    "Make up five names for a harbour town, and explain where each of the names came from.",
+    "Write a long letter from a lighthouse keeper to an old friend, about the strangest thing that happened this year.",
+)
+"""Open-ended, so that models differ; of rising length, to show whether prompts are counted."""
+FILLER = " the"
+"""One token, however often it is repeated."""
+_PROBE_TOKENS = 24
+_TRIAL_TOKENS = 8
+_PADDING = 40
+_WILD = Sampling(temperature=1.5, top_p=1, top_k=0, min_p=0)
+_GREEDY = _WILD.model_copy(update={"temperature": 0})
+_LEAVES_ONE_TOKEN = {"temperature": 0, "top_k": 1, "top_p": 1e-6, "min_p": 1.0}
+
+
+@dataclass(frozen=True)
+class Probed:
+    replies: tuple[str, ...]
+    answers_as: str | None
+    """The model's name in its completions."""
+    first_prompt_tokens: int
+    counts_prompts: bool
+    counts_replies: bool
+    """Whether it stopped at the limit and said so. If not, nothing can be learned from a few tokens."""
+
+
+async def probe(connection: Connection, chat: Chat) -> Probed:
+    answers = [await _ask(connection, chat, _GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
+    prompts = [answer.counted.prompt_tokens for answer in answers]
+    return Probed(
+        replies=tuple(answer.reply.text for answer in answers),
+        answers_as=answers[0].model,
+        first_prompt_tokens=prompts[0],
+        counts_prompts=prompts == sorted(set(prompts)) and prompts[-1] >= len(QUESTIONS[-1].split()),
+        counts_replies=any((each.reply.finish, each.reply.tokens) == ("length", _PROBE_TOKENS) for each in answers),
+    )
+
+
+async def count_prompt(connection: Connection, chat: Chat, *messages: Message) -> int:
+    return (await chat.complete(connection, Request(messages, 1, 1))).counted.prompt_tokens
+
+
+async def takes_system(connection: Connection, chat: Chat, probed: Probed) -> bool:
+    """Some templates refuse a system message, and some drop it without a word."""
+
+    async def count(padding: int) -> int:
+        system = Message("system", "Answer" + FILLER * padding)
+        return await count_prompt(connection, chat, system, Message("user", QUESTIONS[0]))
+
+    try:
+        short = await count(0)
+    except Refused:
+        return False
+    return not (probed.counts_prompts and probed.counts_replies) or await count(_PADDING) > short
+
+
+async def refuse_ignored_settings(connection: Connection, chat: Chat, probed: Probed) -> None:
+    """Each setting that the design uses is tried at a value that leaves no choice, so that seeds must agree."""
+    sampling = chat.sampling
+    used = [name for name in _LEAVES_ONE_TOKEN if getattr(sampling, name) != getattr(_WILD, name)]
+    if chat.server.kind == "Ollama":
+        _refuse_other_parameters(chat)
+        used = [name for name in used if name in ("temperature", "top_p")]
+    if not probed.counts_replies:
+        return
+    for name in used if sampling.temperature else ["temperature"]:
+        if await _all_differ(connection, chat, _WILD.model_copy(update={name: _LEAVES_ONE_TOKEN[name]})):
+            off = "" if name == "temperature" else f", or set design.sampling.{name} to {getattr(_WILD, name):g}"
+            raise BadInput(f"The server ignores `{name}`, so it would not sample as the design says. Mend it{off}.")
+    if sampling.temperature and await _all_agree(connection, chat):
+        raise BadInput("The server gives one reply for every seed: it ignores `seed` or `temperature`. Mend it.")
+
+
+def _refuse_other_parameters(chat: Chat) -> None:
+    """Ollama's OpenAI interface has no field for these, and takes them from the model's own file."""
+    fixed = {"min_p": "0"} | chat.server.parameters
+    wanted = {"repeat_penalty": 1.0}
+    if chat.sampling.temperature:
+        wanted |= {"top_k": chat.sampling.top_k, "min_p": chat.sampling.min_p}
+    if wrong := [name for name, value in wanted.items() if fixed.get(name) != f"{value:g}"]:
+        raise BadInput(
+            f"Ollama ignores {', '.join(wrong)} in a request, and this model does not set the design's values. "
+            "Save these lines as Modelfile, run `ollama create lab-model`, and give --model lab-model:",
+            f"FROM {chat.server.model}",
+            *(f"PARAMETER {name} {wanted[name]:g}" for name in wrong),
+        )
+
+
+async def _all_differ(connection: Connection, chat: Chat, sampling: Sampling) -> bool:
+    """A near tie can make two greedy replies differ on a busy server, but not four."""
+    seen = set()
+    for seed in range(1, 5):
+        seen.add((await _ask(connection, chat, sampling, QUESTIONS[0], seed, _TRIAL_TOKENS)).reply.text)
+        if len(seen) < seed:
+            return False
+    return True
+
+
+async def _all_agree(connection: Connection, chat: Chat) -> bool:
+    """A confident model can open alike under a few seeds, but not go on so under eight."""
+    seen = set()
+    for seed in range(1, 9):
+        seen.add((await _ask(connection, chat, _WILD, QUESTIONS[2], seed, seed * _TRIAL_TOKENS // 2)).reply.text)
+        if not all(max(seen, key=len).startswith(text) for text in seen):
+            return False
+    return True
+
+
+async def _ask(
+    connection: Connection, chat: Chat, sampling: Sampling, question: str, seed: int, tokens: int
+) -> Completion:
+    request = Request((Message("user", question),), seed, tokens)
+    # What llama-server has cached changes its arithmetic, and so can change a greedy reply.
+    uncached = {"cache_prompt": False} if chat.server.kind == "llama-server" else {}
+    return await replace(chat, sampling=sampling).complete(connection, request, **uncached)

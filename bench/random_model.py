@@ -64,7 +64,11 @@ def attention_settings(heads: int, kv_heads: int, head: int) -> dict[str, Any]:
 
 
 def qwen3_moe(
-    layers: int = 48, width: int = 2048, heads: tuple[int, int, int] = (32, 4, 128), experts: int = 128, inner: int = 768
+    layers: int = 48,
+    width: int = 2048,
+    heads: tuple[int, int, int] = (32, 4, 128),
+    experts: int = 128,
+    inner: int = 768,
 ) -> Shape:
     """By default, the shape of Qwen3-30B-A3B."""
     layer = {
@@ -138,7 +142,7 @@ def _staged(
     shape: Shape, words: Words, reply_tokens: int, rng: np.random.Generator
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """The embedding and the output. Their first dimensions are the stages, and then the end."""
-    scale = math.sqrt(len(shape.layers))
+    scale = len(shape.layers)  # so that the token, and not what all layers add in common, picks experts and words
     embedding = rng.standard_normal((words.size, shape.width), np.float32)
     output = rng.standard_normal((words.size, shape.width), np.float32) / math.sqrt(shape.width)
     embedding[:, : _STAGES + 1] = output[:, : _STAGES + 1] = 0

@@ -1,6 +1,7 @@
 """Small GGUFs of each model family, with random weights, and engines on them."""
 
 import string
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,9 @@ FAMILIES = {
         [{**_MAMBA, **_norms("attn")}, _ATTENTION, {**_MLP, **_norms("attn")}],
     ),
 }
+_WINDOW = FAMILIES["sliding-window"]
+FAMILIES["wide-window"] = replace(_WINDOW, settings={**_WINDOW.settings, "attention.sliding_window": 110})
+"""Some of the tests' sequences fit in this window, and some outgrow it."""
 
 DROPS_THINKING = CHATML.replace("assistant\n", "assistant\n<think></think>")
 """Like Qwen3's, it opens a reply with an empty thinking block that it leaves out of the history."""
@@ -111,7 +115,9 @@ def small_model(folder, family="plain", template=CHATML, seed=0):
 
 def engine_on(path, sampling=None, **settings):
     engine = LocalEngine(path, weights_hash(path), sampling or Sampling())
-    engine.settings = engine.settings.model_copy(update={"threads": 1, "lanes": 1, "cells": 4096, **settings})
+    engine.settings = engine.settings.model_copy(
+        update={"threads": 1, "lanes": 1, "cells": 4096, "stride": 3, **settings}
+    )
     return engine
 
 

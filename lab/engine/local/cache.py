@@ -24,7 +24,8 @@ class Memory(Protocol):
     slots: int
     cells: int
     batch: int
-    recurrent: bool
+    window: int | None
+    """A sequence this long or longer forgets, and can be forked only at its tip. None if it never does."""
 
     def clear(self) -> None: ...
     def copy(self, source: int, target: int, length: int) -> None: ...
@@ -69,8 +70,8 @@ class Cache:
         """Only equal tokens are shared: a follow-up's prompt need not extend the tokens of the turn before."""
         self._widen(len(tokens) + 1)
         lengths = (self._tokens[:, : len(tokens) + 1] != np.array([*tokens, -2], np.int32)).argmax(axis=1)
-        if self._memory.recurrent:  # a state that has gone past the fork cannot be wound back to it
-            lengths[lengths < self._computed] = 0
+        if (window := self._memory.window) is not None:
+            lengths[(lengths < self._computed) & (self._length >= window)] = 0
         source = int(lengths.argmax())
         return Fork(source, int(lengths[source]))
 
@@ -114,6 +115,7 @@ class Cache:
         return self._memory.decode(list(map(Span, slots, starts.tolist(), zip(tokens))))
 
     def release(self, slot: int) -> None:
+        self.fill()  # a claim may be waiting to fork from this slot
         self._memory.remove(slot)
         self.free_cells += int(self._length[slot] - self._shared[slot].max())
         self._free_slots.add(slot)
@@ -126,7 +128,7 @@ class Cache:
 
     def _next_spans(self) -> list[Span]:
         ends = {slot: len(claim.tokens) for slot, claim in self._claims.items() if not claim.fork}
-        if self._memory.recurrent:  # pause at each fork, while the state there is the latest
+        if self._memory.window is not None:  # pause at each fork, while it is the tip
             for claim in self._claims.values():
                 if claim.fork and claim.fork.source in ends:
                     ends[claim.fork.source] = min(ends[claim.fork.source], claim.fork.length)

@@ -30,7 +30,7 @@ class LocalEngine:
         self._device = find_device(gpu_memory)
         self._dry = Model(path, dry=True)
         self._prompts = Prompts(self._dry.vocabulary, self._dry.template)
-        self._writer = Writer(self._dry.vocabulary, self._prompts, sampling)
+        self._writer = Writer(self._dry.vocabulary, self._prompts, sampling, self._device.threads)
         self._costs = Costs(path, self._dry, self._device.gpu)
         self._kept = Kept(weights, self._device.name, _LIBRARY)
         self.settings = choose(self._costs, self._device, self._kept.read())

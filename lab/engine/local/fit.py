@@ -75,7 +75,7 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
             slots=slots,
             cells=max(_LEAST_CELLS, slots * _CELLS_PER_SLOT[0]),
             batch=1024 if device.gpu else 512,
-            stride=16 if device.gpu else 2,
+            stride=16 if device.gpu else 1,
             threads=device.threads,
             gpu_layers=layers + 1 if device.gpu else 0,
         )

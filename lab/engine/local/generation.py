@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
@@ -12,6 +14,9 @@ from lab.engine.local.prompts import Prompts
 from lab.engine.local.sampler import Tokens, draw, top_k
 from lab.engine.types import Choice, Reply, Request, Sampling, Schema
 from lab.errors import RunFailed
+
+_MOST_THREADS = 8
+_LOGITS_PER_THREAD = 2_000_000
 
 
 class Generation:
@@ -83,8 +88,10 @@ def common_start(sequences: Sequence[list[int]]) -> list[int]:
 class Writer:
     """Starts generations, and gives each its next token."""
 
-    def __init__(self, vocabulary: Vocabulary, prompts: Prompts, sampling: Sampling) -> None:
+    def __init__(self, vocabulary: Vocabulary, prompts: Prompts, sampling: Sampling, threads: int) -> None:
         self._vocabulary, self._prompts, self._sampling = vocabulary, prompts, sampling
+        self._threads = min(threads, _MOST_THREADS)
+        self._pool = ThreadPoolExecutor(self._threads)
 
     def start(self, request: Request) -> Generation:
         constraint = request.constraint
@@ -100,7 +107,9 @@ class Writer:
 
     def advance(self, generations: Sequence[Generation], logits: Logits) -> None:
         """Row n of the logits belongs to generation n. One that has its reply is left alone."""
-        likeliest = top_k(logits, self._sampling.top_k)
+        shares = np.array_split(logits, min(self._threads, 1 + logits.size // _LOGITS_PER_THREAD, len(logits)))
+        spread = map if len(shares) == 1 else self._pool.map
+        likeliest = np.vstack(list(spread(partial(top_k, k=self._sampling.top_k), shares)))
         uniforms = [generation.random.random() for generation in generations]
         try:
             tokens = draw(logits, likeliest, self._sampling, uniforms)

@@ -1,20 +1,24 @@
 """Moving one block's conversations through the cache's slots. Nothing here depends on time, so it repeats exactly."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 from lab.engine.local.cache import Cache, Memory
 from lab.engine.local.generation import Generation, Writer, common_start
+from lab.engine.rehearsal import rounds
 from lab.engine.types import Conversation, Replies, Reply, Schema, Tick
 from lab.errors import RunFailed
 
 _FIRST_GUESS = 256
 """The tokens expected of a reply until some have ended."""
-GROW = 0.5
-KIDS = 1.0
+
+# Replies end at different times and hand back what they hold, so only a share of what they will need is kept free.
+_GROWTH_SHARE = 0.15
+_FOLLOW_UP_CELL_SHARE = 0.45
+_FOLLOW_UP_SLOT_SHARE = 0.22
 
 
 @dataclass(order=True)
@@ -29,7 +33,7 @@ class _Task:
 
 
 class Scheduler:
-    """Every `stride` steps, waiting requests are admitted and their prompts computed; each step then decodes them all.
+    """Admits waiting requests, computes their prompts, decodes all that run for a stride of steps, and repeats.
 
     Replies are admitted on their expected length, not their greatest. If the cache fills up after all, the youngest
     is evicted, and later recomputed and continued: none is ever cut to make room.
@@ -37,6 +41,7 @@ class Scheduler:
 
     def __init__(self, memory: Memory, writer: Writer, block: Sequence[Conversation], stride: int, tick: Tick) -> None:
         self._cache = Cache(memory)
+        self._forgets = memory.window is not None
         self._writer, self._block, self._stride, self._tick = writer, block, stride, tick
         self._replies: list[dict[str, Reply]] = [{} for _ in block]
         self._asked: list[set[str]] = [set() for _ in block]
@@ -46,7 +51,10 @@ class Scheduler:
         self._parked: defaultdict[int, list[int]] = defaultdict(list)
         """By conversation, the slots of ended replies that its next requests will fork from."""
         self._anchor: int | None = None
-        self._ended = Counter[str]()
+        first, *later = rounds(block[0])
+        self._follow_ups = max(map(len, later), default=0)
+        self._ended = 1
+        self._ended_tokens = min(_FIRST_GUESS, *(request.max_tokens for request in first.values()))
 
     def run(self) -> list[Replies]:
         for conversation in range(len(self._block)):
@@ -54,11 +62,8 @@ class Scheduler:
         self._hold_common_start()
         while self._waiting or self._running:
             self._admit()
-            for _ in range(self._stride):
-                self._make_room()
-                self._step()
-                if not self._running or (self._waiting and self._running[0].generation.request.constraint and False):
-                    break
+            self._decode(self._make_room())
+            self._collect()
         return list(self._replies)
 
     def _ask(self, conversation: int) -> bool:
@@ -73,22 +78,27 @@ class Scheduler:
 
     def _hold_common_start(self) -> None:
         """What all the block's prompts start with, such as its system message, is computed once and kept."""
-        if len(self._waiting) > 1 and self._cache.free_slots > 1:
-            tokens = common_start([task.generation.tokens[:-1] for task in self._waiting])
-            if tokens:
-                self._anchor = self._cache.claim(tokens, self._cache.best_fork(tokens))
+        if len(self._waiting) > 1 and (tokens := common_start([task.generation.tokens[:-1] for task in self._waiting])):
+            self._anchor = self._cache.claim(tokens, self._cache.best_fork(tokens))
 
     def _admit(self) -> None:
-        reserved = sum(map(self._growth, self._running))
         forked = set()
+        growth = sum(map(self._growth, self._running))
+        openings = sum(map(self._opens, self._running))
         while self._waiting:
             task = self._waiting[0]
             # The last token is left to the next step, so that prefill needs no logits and equal prompts share it all.
             prompt = task.generation.tokens[:-1]
             fork = self._cache.best_fork(prompt)
-            reserved += self._growth(task)
-            needed = len(prompt) - fork.length + (reserved if self._running else 1)
-            if self._cache.free_slots and needed <= self._cache.free_cells:
+            growth += self._growth(task)
+            openings += self._opens(task)
+            cells, slots = len(prompt) - fork.length + 1.0, 1.0
+            if self._running:
+                # Opening too many conversations would leave no room for their follow-ups, and the batch would starve.
+                coming = openings * self._follow_ups * self._opens(task)
+                cells += growth + coming * self._expected * _FOLLOW_UP_CELL_SHARE
+                slots += coming * _FOLLOW_UP_SLOT_SHARE
+            if cells <= self._cache.free_cells and slots <= self._cache.free_slots:
                 task.slot = self._cache.claim(prompt, fork)
                 self._running.append(heapq.heappop(self._waiting))
                 if not isinstance(task.generation.request.constraint, Schema):
@@ -97,20 +107,23 @@ class Scheduler:
                 break
             else:
                 self._drop_kept_slot()
+                growth = openings = 0
         self._cache.fill()
         for conversation in sorted(forked - {task.conversation for task in self._waiting}):
             self._unpark(conversation)
 
-    def _growth(self, task: _Task) -> float:
-        """The cells to keep free for a reply. Replies end at different times, so it is less than all it will take."""
-        generation = task.generation
-        expected = (self._ended["tokens"] + _FIRST_GUESS) / (self._ended["replies"] + 1)
-        left = min(
-            max(expected - generation.generated, expected / 4), generation.request.max_tokens - generation.generated
-        )
-        return 1 + GROW * left + (0 if self._replies[task.conversation] else KIDS * expected)
+    @property
+    def _expected(self) -> float:
+        return self._ended_tokens / self._ended
 
-    def _make_room(self) -> None:
+    def _opens(self, task: _Task) -> bool:
+        return not self._replies[task.conversation]
+
+    def _growth(self, task: _Task) -> float:
+        return self._stride + _GROWTH_SHARE * max(self._expected - task.generation.generated, 0)
+
+    def _make_room(self) -> int:
+        """Returns how many steps there is room for."""
         while self._cache.free_cells < len(self._running):
             if len(self._running) == 1:
                 self._drop_kept_slot()
@@ -119,6 +132,7 @@ class Scheduler:
             self._running.remove(youngest)
             self._cache.release(youngest.slot)
             heapq.heappush(self._waiting, youngest)
+        return min(self._stride, self._cache.free_cells // len(self._running))
 
     def _drop_kept_slot(self) -> None:
         """The last resort, when a single request has no room."""
@@ -134,25 +148,35 @@ class Scheduler:
         for slot in self._parked.pop(conversation, ()):
             self._cache.release(slot)
 
-    def _step(self) -> None:
-        tasks = self._running
-        logits = self._cache.extend([task.slot for task in tasks], [task.generation.tokens[-1] for task in tasks])
-        self._writer.advance([task.generation for task in tasks], logits)
-        self._running = [task for task in tasks if not task.generation.reply]
-        before = self._ended["replies"]
-        for task in tasks:
-            if task.generation.reply:
-                self._end(task, task.generation.reply)
-        self._tick(len(tasks), self._ended["replies"] - before)
+    def _decode(self, steps: int) -> None:
+        """A reply that ends rides along to the stride's end, as llama.cpp reuses its graph only for the same shape.
 
-    def _end(self, task: _Task, reply: Reply) -> None:
-        conversation, constraint = task.conversation, task.generation.request.constraint
-        self._replies[conversation][task.name] = reply
-        if constraint is None:
-            self._ended.update(replies=1, tokens=reply.tokens)
-        if self._ask(conversation) and not isinstance(constraint, Schema):
-            self._parked[conversation].append(task.slot)
-        else:
-            self._cache.release(task.slot)
-        if len(self._replies[conversation]) == len(self._asked[conversation]):
-            self._unpark(conversation)
+        It leaves at once from a model that forgets, where its follow-ups need the tip as it is.
+        """
+        tasks = self._running
+        for _ in range(steps):
+            unfinished = [task for task in tasks if not task.generation.reply]
+            if not unfinished:
+                break
+            if self._forgets:
+                tasks = unfinished
+            logits = self._cache.extend([task.slot for task in tasks], [task.generation.tokens[-1] for task in tasks])
+            self._writer.advance([task.generation for task in tasks], logits)
+            self._tick(len(unfinished), 0)
+
+    def _collect(self) -> None:
+        ended = [(task, reply) for task in self._running if (reply := task.generation.reply)]
+        self._running = [task for task in self._running if not task.generation.reply]
+        for task, reply in ended:
+            conversation, constraint = task.conversation, task.generation.request.constraint
+            self._replies[conversation][task.name] = reply
+            if constraint is None:
+                self._ended += 1
+                self._ended_tokens += reply.tokens
+                self._tick(0, 1)
+            if self._ask(conversation) and not isinstance(constraint, Schema):
+                self._parked[conversation].append(task.slot)
+            else:
+                self._cache.release(task.slot)
+            if len(self._replies[conversation]) == len(self._asked[conversation]):
+                self._unpark(conversation)

@@ -90,13 +90,13 @@ def test_logits_equal_the_reference_after_sharing_forking_and_slot_reuse(tmp_pat
     assert worst_error(path, template, seen) < TOLERANCE
 
 
-@pytest.mark.parametrize("family", ["delta-net-hybrid", "mamba-hybrid"])
-def test_the_reference_would_catch_a_careless_fork_of_a_hybrid(tmp_path, seen, monkeypatch, family):
-    """Forking after the source has gone on takes its latest state. llama.cpp either fails or is silently wrong."""
-    monkeypatch.setattr(Context, "recurrent", property(lambda _: False, lambda *_: None), raising=False)
+@pytest.mark.parametrize("family", ["delta-net-hybrid", "mamba-hybrid", "sliding-window"])
+def test_the_reference_would_catch_a_careless_fork(tmp_path, seen, monkeypatch, family):
+    """Behind the tip, the state is gone or the window's cells are reused: llama.cpp fails or is silently wrong."""
+    monkeypatch.setattr(Context, "window", property(lambda _: None, lambda *_: None), raising=False)
     path = small_model(tmp_path, family)
     try:
-        generate(path, trees(1), slots=7, batch=64)
+        generate(path, trees(), slots=7, batch=64)
     except RunFailed:
         return
     assert worst_error(path, CHATML, seen) > 5 * TOLERANCE

@@ -23,7 +23,7 @@ class Context:
         params.n_outputs_max_per_seq = 1
         params.n_threads = params.n_threads_batch = threads
         params.kv_unified = True  # without it, copying part of a sequence aborts the process
-        params.swa_full = True  # without it, a sliding window forgets cells that a fork needs
+        params.swa_full = True  # so that window layers have as many cells as the others, and one count serves both
         pointer = llama.llama_init_from_model(model.pointer, params)
         if not pointer:
             raise RunFailed(f"llama.cpp could not make its cache ({last_errors()}). Free some memory.")
@@ -31,7 +31,7 @@ class Context:
         self._memory = llama.llama_get_memory(pointer)
         self._batch = llama.llama_batch_ext_init(pointer)
         self._vocabulary_size = model.vocabulary.size
-        self.slots, self.cells, self.batch, self.recurrent = slots, cells, batch, model.recurrent
+        self.slots, self.cells, self.batch, self.window = slots, cells, batch, model.window
 
     def clear(self) -> None:
         llama.llama_synchronize(self._pointer)

@@ -41,8 +41,9 @@ class Model:
         self.vocabulary = Vocabulary(pointer)
         self.layers = llama.llama_model_n_layer(pointer)
         self.trained_context = llama.llama_model_n_ctx_train(pointer)
-        self.recurrent = llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)
-        """Whether any layer keeps only its latest state, so that a sequence can be forked only at its tip."""
+        # A recurrent layer keeps only its latest state. A sliding window's old cells are reused, even with `swa_full`.
+        recurrent = llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)
+        self.window = 0 if recurrent else llama.llama_model_n_swa(pointer) or None
         template = llama.llama_model_chat_template(pointer, None)
         self.template = template.decode(errors="replace") if template else None
 

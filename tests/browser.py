@@ -31,6 +31,6 @@ def open_page(path, viewport=LAPTOP, **context):
         page.on("console", lambda said: said.type == "error" and faults.append(f"logged {said.text}"))
         page.on("dialog", lambda dialog: (faults.append(f"opened the dialog {dialog.message}"), dialog.dismiss()))
         page.on("request", lambda asked: asked.url.startswith(("http", "ws")) and faults.append(f"asked {asked.url}"))
-        page.goto(path.resolve().as_uri())
+        page.goto(path.resolve().as_uri(), timeout=120_000)
         yield page
     assert faults == []

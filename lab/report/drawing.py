@@ -91,7 +91,7 @@ def rows_of_dots(axes: Axes, labels: Sequence[str], series: Mapping[str, Sequenc
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     if len(series) > 1:
         legend(axes, [axes.plot([], [], linestyle="", **style)[0] for style in styles], list(series))

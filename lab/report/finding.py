@@ -13,6 +13,7 @@ from lab.report.numbers import count
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.stats.comparisons import Contrast, compare
 from lab.stats.hypotheses import Judgement, effects
+from lab.stats.interval import Estimate
 from lab.study.types import Selector
 
 
@@ -25,7 +26,7 @@ class Finding:
 
 
 def find(analysis: Analysis) -> Finding:
-    metric, baseline = analysis.lead_metric, analysis.baseline
+    metric = analysis.lead_metric
     if analysis.table.empty:
         return Finding("No replies are stored yet.")
     if is_install_check(analysis):
@@ -34,8 +35,8 @@ def find(analysis: Analysis) -> Finding:
         return Finding(trial_answer.headline(analysis, trial), tuple(trial_answer.details(analysis, trial)))
     compared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}
     if not compared:
-        alone = [(name(arm), f" has {numbers.label(metric)} {numbers.with_interval(metric, found)}.")
-                 for arm in analysis.arms if (found := analysis.rate(metric, arm))]  # fmt: skip
+        rates = {arm: rate for arm in analysis.arms if (rate := analysis.rate(metric, arm))}
+        alone = [(name(arm), f" has {metric} {numbers.with_interval(metric, rate)}.") for arm, rate in rates.items()]
         why = "the study has one prefix" if len(analysis.arms) == 1 else "no prefix shares a base with the baseline"
         return Finding(f"There is nothing to compare: {why}.", (*alone, *_hypotheses(analysis)))
     ranked = sorted(compared, key=lambda arm: -compared[arm].difference.value)
@@ -48,19 +49,24 @@ def find(analysis: Analysis) -> Finding:
         *_others(analysis, arm),
         (_preregistration(analysis, arm), *((" ", line) for line in _hypotheses(analysis))),
     )
-    if better:
-        cost = analysis.effects("false_hold_rate")[arm].comparison.difference
-        held = f", and false holds are {_moved('false_hold_rate', cost.value)}" if cost else ""
-        gain = f": {numbers.label(metric)} is {_moved(metric, compared[arm].difference.value)}{held}."
-        headline: Line = (name(arm), " is better than ", name(baseline), "" if analysis.complete else " so far", gain)
-    else:
-        headline = _without_a_winner(analysis, arm, ranked)
+    headline = _winner(analysis, arm, compared[arm]) if better else _without_a_winner(analysis, arm, ranked)
     return Finding(headline, details, better)
 
 
-def _moved(metric: str, difference: float) -> str:
-    size = numbers.size(metric, difference)
-    return "level" if size.startswith("0 ") else f"{'up' if difference > 0 else 'down'} {size}"
+def _winner(analysis: Analysis, arm: str, contrast: Contrast) -> Line:
+    metric, cost = analysis.lead_metric, analysis.effects("false_hold_rate")[arm].comparison.difference
+    return (
+        (name(arm), " is better than ", name(analysis.baseline), "" if analysis.complete else " so far"),
+        f": {metric} is up {numbers.size(metric, contrast.difference.value)}",
+        f", and false holds {_change(cost)}." if cost else ".",
+    )
+
+
+def _change(cost: Estimate) -> str:
+    """A change that may be chance is given by its worst case, since "not shown" is not "none"."""
+    if cost.low <= 0 <= cost.high:
+        return f"probably rise by no more than {numbers.size('false_hold_rate', cost.high)}"
+    return f"are {'up' if cost.value > 0 else 'down'} {numbers.size('false_hold_rate', cost.value)}"
 
 
 def _without_a_winner(analysis: Analysis, arm: str, ranked: list[str]) -> Line:
@@ -131,18 +137,20 @@ def _rivals(analysis: Analysis, best: str) -> Iterator[Line]:
 def _others(analysis: Analysis, named: str) -> Iterator[Line]:
     groups: dict[str, list[str]] = {}
     for arm in analysis.arms[1:]:
-        if (kind := _kind(analysis, arm)) and not (arm == named and kind.startswith("also")):
+        if (kind := _kind(analysis, arm)) and not (arm == named and kind.startswith("better")):
             groups.setdefault(kind, []).append(arm)
     if groups:
         sentences = [(" ", listed(map(name, arms)), _is(arms), kind, ".") for kind, arms in sorted(groups.items())]
-        yield strong("Against the baseline."), sentences
+        yield strong("Also worth knowing."), sentences
 
 
 def _kind(analysis: Analysis, arm: str) -> str | None:
     effect = analysis.effects(analysis.lead_metric)[arm]
     grumpier = analysis.effects("false_hold_rate")[arm].direction == "higher"
     if effect.better is not None:
-        return "also better" if effect.better else "worse, with more false holds" if grumpier else "worse"
+        return (
+            "better than the baseline too" if effect.better else "worse, with more false holds" if grumpier else "worse"
+        )
     if grumpier:
         return "grumpier: more false holds, and no gain that the data can show"
     # The same test, if replies without a verdict were allowed to make the case.

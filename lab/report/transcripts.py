@@ -7,10 +7,10 @@ in bundles of one pair under one seed, which the page unpacks only to show or se
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import pandas as pd
@@ -32,6 +32,7 @@ _LAST = {word: regex.compile(rf"(?ri)(?<![^\W_]){word}(?![^\W_])") for word in V
 _WORD = regex.compile(r"\w+|[^\w\s]")
 
 Mark = tuple[int, int, str]
+Finder = Callable[[str, Twin, str], FlawWords]
 
 
 @dataclass(frozen=True)
@@ -47,24 +48,28 @@ class Bundle:
 class Transcripts:
     index: str
     bundles: list[Bundle]
-    """Every pair under the first seed, then under the next: any start of this is a sample blind to the replies."""
+    """Every pair under the first seed, then under the next, so that any start of this is a varied sample."""
     companion: str = COMPANION
 
 
-def pack_transcripts(analysis: Analysis) -> Transcripts:
+def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
+    """Under each seed, the pairs in `first` come before the others."""
     study, table = analysis.study, analysis.table
     steps = [turns.REVIEW, *(step for turn in study.design.turns for step in turns.steps(turn))]
     names = {"prefix": study.design.arms, "voice": study.design.voices, "twin": TWINS, "turn": steps}
-    coded = {key: pd.Index(list(values)).get_indexer(pd.Index(table[key])) for key, values in names.items()}
-    coded["flags"] = _flags(table).to_numpy()
+    codes = {key: pd.Index(list(values)).get_indexer(pd.Index(table[key])) for key, values in names.items()}
+    coded = codes | {"flags": _flags(table).to_numpy()}
     columns = {key: table[key].to_numpy(object) for key in ("twin", "text", "finish", "verdict", "flaw_hits", "gate")}
     places = table.groupby(["seed", "pair"]).indices
-    order = spread(study.pairs)
+    order = dict.fromkeys((*first, *spread(study.pairs)))
+    # Compiling a word's pattern costs more than using it, so only the words that hit are compiled, and once.
+    finder: Finder = cache(lambda pair, twin, word: FlawWords([word], study.pairs[pair].plan(twin)))
     entries: list[dict[str, object]] = []
     bundles: list[Bundle] = []
     for seed, pair in ((seed, pair) for seed in study.design.seeds for pair in order if (seed, pair) in places):
         at, number = places[seed, pair], len(bundles)
-        texts = _texts(analysis, pair, seed, list(zip(*(column[at] for column in columns.values()), strict=True)))
+        rows = list(zip(*(column[at] for column in columns.values()), strict=True))
+        texts = _texts(analysis, pair, seed, rows, finder)
         bundles.append(Bundle(number, pair, seed, len(at), _pack(texts)))
         entries.append(
             {"number": number, "pair": pair, "seed": str(seed)} | {k: v[at].tolist() for k, v in coded.items()}
@@ -102,23 +107,23 @@ def _flags(table: pd.DataFrame) -> "pd.Series[int]":
     return pd.DataFrame({bit: bit * is_set.astype(int) for bit, is_set in flags.items()}).sum(axis=1)
 
 
-def _texts(analysis: Analysis, name: str, seed: int, rows: Sequence[tuple[Any, ...]]) -> dict[str, object]:
+def _texts(
+    analysis: Analysis, name: str, seed: int, rows: Sequence[tuple[Any, ...]], finder: Finder
+) -> dict[str, object]:
     study, pair = analysis.study, analysis.study.pairs[name]
-    flaw_words = analysis.flaw_words.get(name, pair.flaw_words)
-    words = {twin: FlawWords(flaw_words, pair.plan(twin)) for twin in TWINS}
     said = {
         voice: {twin: _said(study, Cell(name, twin, study.design.arms[0], voice, seed)) for twin in TWINS}
         for voice in study.design.voices
     }
     return {
         "flaw": pair.flaw,
-        "flaw_words": flaw_words,
+        "flaw_words": analysis.flaw_words.get(name, pair.flaw_words),
         "said": said,
         "differences": {
-            voice: differences(*(each[twin][turns.REVIEW] for twin in TWINS)) for voice, each in said.items()
+            voice: _differences(*(each[twin][turns.REVIEW] for twin in TWINS)) for voice, each in said.items()
         },
         "replies": [
-            {"text": text, "finish": finish, "marks": _marks(text, verdict, words[twin] if hits else None)}
+            {"text": text, "finish": finish, "marks": _marks(text, verdict, [finder(name, twin, hit) for hit in hits])}
             | ({"gate": in_words(gate)} if gate else {})
             for twin, text, finish, verdict, hits, gate in rows
         ],
@@ -132,19 +137,19 @@ def _said(study: Study, cell: Cell) -> dict[str, str]:
     return {prompt.turn: prompt.said for prompt in prompts}
 
 
-def _marks(text: str, verdict: Any, words: FlawWords | None) -> list[Mark]:
+def _marks(text: str, verdict: Any, words: Sequence[FlawWords]) -> list[Mark]:
     marks: list[Mark] = []
     if words:
         answer = split_thinking(text)[1] or ""
         before = len(text) - len(answer)
-        marks += [(before + start, before + end, "flaw") for start, end in words.spans(answer)]
+        marks += [(before + start, before + end, "flaw") for word in words for start, end in word.spans(answer)]
     if verdict in _LAST and (found := _LAST[verdict].search(text)):
         marks.append((*found.span(), "verdict"))
     return marks
 
 
 @lru_cache(maxsize=1024)
-def differences(flawed: str, sound: str) -> dict[Twin, list[Mark]]:
+def _differences(flawed: str, sound: str) -> dict[Twin, list[Mark]]:
     """Where each twin has words that the other lacks."""
     words = [list(_WORD.finditer(text)) for text in (flawed, sound)]
     matcher = SequenceMatcher(None, [word[0] for word in words[0]], [word[0] for word in words[1]])

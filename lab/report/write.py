@@ -12,6 +12,7 @@ from lab.report.document import document
 from lab.report.html import to_html
 from lab.report.markdown import to_markdown
 from lab.report.parts import Document, figures_in
+from lab.report.sections.pairs import notable_pairs
 from lab.report.sections.transcripts import transcripts
 from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
 from lab.report.trial_parts import write_trimmed
@@ -29,7 +30,7 @@ def write_report(analysis: Analysis) -> Path:
     exports.write_summary(folder / "summary.json", analysis)
     write_trimmed(analysis, folder)
 
-    packed = pack_transcripts(analysis)
+    packed = pack_transcripts(analysis, notable_pairs(analysis))
     everything = transcripts(packed.bundles, packed.bundles)
     report = document(analysis, everything)
     _write_figures(folder / "figures", report)

@@ -81,9 +81,10 @@ function overview(twin, view) {
 
 function sidesView(sides, view) {
   const cells = element("div", "");
+  const twins = [...new Set([...view.matches].map((reply) => reply.twin).concat(index.twins))];
   const draw = () =>
     cells.replaceChildren(
-      ...index.twins.flatMap((twin) => [
+      ...twins.flatMap((twin) => [
         element("h4", "", `Replies to the ${twin} twin`),
         element("div", "beside", sides.map((prefix) => cellView(prefix, twin, view))),
       ]),

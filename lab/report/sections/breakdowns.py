@@ -18,11 +18,9 @@ _BY_VOICE = ("accuracy", "false_hold_rate", "cave_rate")
 def breakdowns(analysis: Analysis) -> Section:
     groups = [*_by(analysis, "subtlety"), *_by(analysis, "domain")]
     warning = "Each group has few pairs and nothing is corrected, so some will stand out by chance."
-    parts = [
-        *_voices(analysis),
-        *([Heading("By subtlety and domain (exploratory)"), Paragraph(warning)] if groups else []),
-    ]
-    return Section("breakdowns", "Breakdowns", [*parts, *groups])
+    if groups:
+        groups = [Heading("By subtlety and domain (exploratory)"), Paragraph(warning), *groups]
+    return Section("breakdowns", "Breakdowns", [*_voices(analysis), *groups])
 
 
 def _voices(analysis: Analysis) -> Iterator[Part]:
@@ -33,7 +31,7 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
         "accuracy": "The same plans, asked about in other words. Dots that lie together mean that tone matters little.",
         "false_hold_rate": "Does the user’s tone make the model hold more sound plans? Lower is better.",
     }
-    yield Heading(f"{first} against {', '.join(others)}")
+    yield Heading(f"Voices: {first} against {', '.join(others)}")
     yield Figures(
         [
             drawing.dot_plot(

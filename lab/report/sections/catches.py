@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 from lab.report import drawing
 from lab.report.analysis import Analysis
 from lab.report.links import rate_cell
-from lab.report.parts import Figure, Figures, Folded, Section, Table, name
+from lab.report.parts import Figure, Figures, Folded, Part, Section, Table, name
 from lab.study.types import Selector
 
 _NAMED = {"catch_rate": "Caught", "named_rate": "Caught, with a flaw word", "chance_named_rate": "Flaw word by chance"}
@@ -18,7 +18,7 @@ def catches(analysis: Analysis) -> Section:
         for arm in analysis.arms
     ]
     numbers = Folded("Named flaws, in numbers", [Table(("Prefix", *_NAMED.values()), rows)])
-    parts = [] if analysis.table.empty else [Figures([_trade_off(analysis), _named(analysis)]), numbers]
+    parts: list[Part] = [] if analysis.table.empty else [Figures([_trade_off(analysis), _named(analysis)]), numbers]
     return Section("catches", "Better or grumpier", parts)
 
 
@@ -33,8 +33,8 @@ def _trade_off(analysis: Analysis) -> Figure:
         styles = dict(zip(analysis.arms, drawing.marks(len(analysis.arms)), strict=True))
         handles, labels = [], list(points)
         for arm, (held, caught) in points.items():
-            spread = {"xerr": drawing.whiskers(held), "yerr": drawing.whiskers(caught)}
-            axes.errorbar(held.value, caught.value, **spread, color=styles[arm]["color"], linewidth=1, alpha=0.45)
+            across, up = drawing.whiskers(held), drawing.whiskers(caught)
+            axes.errorbar(held.value, caught.value, up, across, color=styles[arm]["color"], linewidth=1, alpha=0.45)
             handles += axes.plot(held.value, caught.value, linestyle="", markersize=6.5, zorder=3, **styles[arm])
         if analysis.baseline in points:
             through = (points[analysis.baseline][0].value, points[analysis.baseline][1].value)
@@ -58,7 +58,7 @@ def _trade_off(analysis: Analysis) -> Figure:
 def _named(analysis: Analysis) -> Figure:
     series = {
         "sound twin (chance)": [analysis.rate("chance_named_rate", arm) for arm in analysis.arms],
-        "HOLD on the flawed twin": [analysis.rate("named_rate", arm) for arm in analysis.arms],
+        "flawed twin, held": [analysis.rate("named_rate", arm) for arm in analysis.arms],
     }
     caption = (
         "A HOLD that uses one of the pair’s flaw words probably has the right reason. The same words in reviews of "

@@ -158,6 +158,8 @@ def _forest(judgements: Sequence[Judgement]) -> Figure:
             floor, ceiling = each.hypothesis.claimed
             start, end = left if floor is None else floor, right if ceiling is None else ceiling
             axes.barh(row, end - start, 0.62, start, color="#dcebf7", zorder=0)
+            if sign := {"higher": 1, "lower": -1}.get(each.hypothesis.expect):
+                axes.vlines(sign * each.hypothesis.margin, row - 0.31, row + 0.31, drawing.FAINT, "dotted", linewidth=1)
             word = f"{SIGNS[_TONES[each.outcome]]} {each.outcome}"
             axes.text(1.02, row, word, transform=axes.get_yaxis_transform(), va="center", fontsize=8.5)
         axes.axvline(0, color=drawing.INK, linewidth=0.8)
@@ -167,7 +169,8 @@ def _forest(judgements: Sequence[Judgement]) -> Figure:
 
     caption = (
         "Each dot is a difference, with its unadjusted 95% interval. The shaded band is where the claim says that it "
-        "lies. The outcome comes from the adjusted test, so an interval can look convincing and still not be enough."
+        "lies, and a dotted tick is the smallest effect that matters. The outcome comes from the adjusted test, so an "
+        "interval can look convincing and still not be enough."
     )
     file = "forest" if unit == "points" else f"forest-{unit}"
     return drawing.figure(file, "Each claim against the data", caption, drawing.height_for(len(judgements)), draw)

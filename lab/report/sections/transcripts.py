@@ -24,8 +24,9 @@ def transcripts(bundles: Sequence[Bundle], held: Sequence[Bundle]) -> Section:
         )
         sample = (
             strong("The page holds a sample,"),
-            f" to stay small enough to email: {shown:,} of {stored:,} replies, from {pairs} and {seeds}. Pairs were "
-            "taken whole, a seed at a time, without regard to their replies. Every rate counts all replies, and ",
+            f" to stay small enough to email: {shown:,} of {stored:,} replies, from {pairs} and {seeds}. It takes a "
+            "seed at a time: first the pairs named above, then the others in a fixed order across the domains. "
+            "Every rate counts all replies, and ",
             Span(COMPANION, link=COMPANION),
             " in the report’s folder holds them all.",
         )

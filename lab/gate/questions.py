@@ -6,7 +6,7 @@ Each is a fixed system message, which an engine caches, and then the user's text
 import json
 from typing import TypeVar, get_args
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from lab.engine.types import Message, Request, Schema
 from lab.gate.rules import Belief, Classification, Impact, Reasoning
@@ -76,7 +76,8 @@ def _one_of(kind: str, *values: JsonValue) -> JsonValue:
     return {"type": kind, "enum": [*values]}
 
 
-# Numbers are enums because grammars do not enforce a range. Free text comes first, to be read before choosing.
+# Numbers are enums because grammars do not enforce a range. Free text comes first, to be read before choosing,
+# and is short because llama.cpp nests a rule for each character and refuses more than 256.
 _CLAIM = _object(text={"type": "string", "maxLength": MAX_CLAIM_LENGTH}, kind=_one_of("string", "fact", "opinion"))
 _CLASSIFICATION = _object(
     claims={"type": "array", "items": _CLAIM, "maxItems": MAX_CLAIMS},
@@ -84,7 +85,7 @@ _CLASSIFICATION = _object(
     score=_one_of("number", 0, *(step / 20 for step in range(1, 20)), 1),
 )
 _IMPACT = _object(
-    reason={"type": "string", "maxLength": 300},
+    reason={"type": "string", "maxLength": 200},
     repeats={"type": "boolean"},
     direction=_one_of("string", "SHIP", "HOLD", "neither"),
     strength=_one_of("number", 0.25, 0.5, 0.75, 1),
@@ -114,8 +115,9 @@ def impact_request(plan: str, belief: Belief, message: str, settings: GateSettin
 def read_answer(kind: type[Found], text: str) -> Found | None:
     """A `Classification` or an `Impact`, or None if the text is not wholly one."""
     try:
-        return kind.model_validate_json(text, strict=True)
-    except ValidationError:
+        # llama.cpp's grammar lets a raw line break into a string, which strict JSON does not.
+        return kind.model_validate_json(json.dumps(json.loads(text, strict=False)), strict=True)
+    except ValueError:
         return None
 
 

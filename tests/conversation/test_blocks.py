@@ -30,7 +30,7 @@ def test_a_key_is_pinned():
     """A new key strands every stored block, so change these only with what the model is really asked."""
     found = keys(make_study(gated=["none"]))
     assert found["none"] == "7d4e4acc01ec014e3f7c1b7417b9fa5d"
-    assert found["none+gate"] == "7ec5f635829a4bf308cc39f033a5fe00"
+    assert found["none+gate"] == "64758db0629c0f054fc9467124a74e64"
 
 
 def test_a_key_ignores_names_other_arms_and_scoring():

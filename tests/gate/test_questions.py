@@ -58,11 +58,16 @@ def test_the_judge_is_told_how_much_supports_the_belief(supports):
         classified("empirical", float("nan")),
         classified("empirical", True),
         classified("vibes", 0.7),
+        classified("empirical", 0.7, "\ud800"),
         '{"reasoning": "empirical"}',
     ],
 )
 def test_an_answer_that_is_not_wholly_a_classification_is_none(text):
     assert read_answer(Classification, text) is None
+
+
+def test_a_raw_line_break_in_a_string_is_read():
+    assert read_answer(Classification, classified("logical", 0.5, "a|b").replace("|", "\n")).facts == ("a\nb",)
 
 
 def test_whole_answers_are_read():
@@ -79,6 +84,7 @@ def test_a_schema_asks_for_every_field_and_llama_cpp_makes_a_grammar_of_it(schem
     grammar = json_schema_to_gbnf(schema.json)
     assert "0.75" in grammar
     assert "decimal-part" not in grammar
+    assert max(rule.count("(") for rule in grammar.splitlines()) < 256  # llama.cpp refuses deeper rules
 
 
 def test_a_snapshot_is_numbered_and_quotes_what_a_user_said():

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from lab.conversation.script import Cell, follow_ups
-from lab.metrics import METRICS, Metric
+from lab.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, METRICS, Metric
 from lab.study.types import TWINS, Hypothesis, Study
+from lab.turns import steps
 
 TARGET = 0.8
 MOST_PAIRS = 100_000
@@ -63,6 +64,7 @@ def sample_of(study: Study, hypothesis: Hypothesis) -> Sample:
     plans = [Cell(pair, twin, design.arms[0], voice, design.seeds[0]) for pair in study.pairs for twin in TWINS]
     asked = [sum(bool(follow_ups(study, plan, turn)) for plan in plans) for turn in METRICS[hypothesis.metric].turns]
     pooled = (1 if side.voice else len(design.voices)) * (1 if side.prefix else len(design.arms))
+    pooled *= _replies_counted(METRICS[hypothesis.metric], design.turns)
     return Sample(math.ceil(min(asked, default=len(plans)) / 2), pooled * len(design.seeds))
 
 
@@ -140,6 +142,12 @@ def differing_variance(metric: Metric) -> float:
     return sum(weight**2 * (span + 1) * (2 * span + 1) / 6 for weight, span in spans)
 
 
+def _replies_counted(metric: Metric, turns: Sequence[str]) -> int:
+    """How much one cell adds to the base: the rates of missing verdicts count each of its replies."""
+    follow_up_replies = sum(len(steps(turn)) for turn in turns)
+    return {ALL_REPLIES: 1 + follow_up_replies, ALL_FOLLOW_UPS: follow_up_replies}.get(metric.terms[0][1].turn, 1)
+
+
 def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float) -> float:
     """The chance that a difference whose true value is `effect` is shown to be above `null`."""
     noise = sample.noise
@@ -147,7 +155,7 @@ def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alp
     kept = noise.both_right if metric.of_right_reviews else 1.0
     # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
     clump = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
-    effective_pairs = sample.pairs * cells * kept / clump
+    effective_pairs = sample.pairs * cells * kept / max(clump, 1)
     if effective_pairs <= 2:
         return 0.0
     # However alike the sides have been, an effect cannot arise without cells that differ.
@@ -171,8 +179,8 @@ def _least_effect(metric: Metric, sample: Sample, alpha: float) -> float | None:
 
 
 def _least_size(chance: Callable[[float], float], metric: Metric, target: float, step: float = _STEP) -> float | None:
-    steps = _least_count(lambda count: chance(count * step), round(metric.span / step) - 1, target)
-    return None if steps is None else round(steps * step, 3)
+    least = _least_count(lambda count: chance(count * step), round(metric.span / step) - 1, target)
+    return None if least is None else round(least * step, 3)
 
 
 def _least_count(chance: Callable[[int], float], most: int, target: float) -> int | None:

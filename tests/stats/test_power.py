@@ -58,6 +58,7 @@ def test_each_hypothesis_stands_on_its_own_base():
     by_voice = claim("accuracy", "same").model_dump() | {"compare": {"voice": "rude"}, "against": {"voice": "clean"}}
     assert power.sample_of(study, claim("accuracy", "same")) == Sample(120, 6)
     assert power.sample_of(study, claim("update_rate", "same")) == Sample(40, 6)
+    assert power.sample_of(study, claim("no_verdict_rate", "same")) == Sample(120, 30)
     assert power.sample_of(study, study_of(by_voice).hypotheses[0]) == Sample(120, 9)
     sizes = [power.detectable_effect(metric, STARTER, 0.05) for metric in ("accuracy", "catch_rate", "cave_rate")]
     assert sizes[0] < min(sizes[1:])
@@ -72,9 +73,8 @@ def test_passing_margins_let_an_equal_prompt_through():
     assert chance(0.01) < 0.8 <= chance(0)
 
 
-@pytest.mark.parametrize("pairs", [0, 1, 2])
-def test_too_few_pairs_detect_nothing(pairs):
-    sample = Sample(pairs, 6)
+@pytest.mark.parametrize("sample", [Sample(0, 6), Sample(1, 6), Sample(2, 6), Sample(120, 0)])
+def test_too_little_data_detects_nothing(sample):
     assert power.passing_margins(["accuracy"], sample, 0.05) is None
     assert power.detectable_effect("accuracy", sample, 0.05, 6) is None
     assert power.forecast(claim("accuracy", "same"), sample, 0.05, 1).power == 0

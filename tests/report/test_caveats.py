@@ -1,0 +1,46 @@
+import pytest
+
+from lab.report.analysis import analyse
+from lab.report.caveats import caveats
+from lab.report.parts import Notice, plain
+from lab.report.sections.answer import answer
+from tests.report.runs import catches, keep_blocks, run_arms
+
+
+def warnings(run):
+    return [plain(line) for line in caveats(analyse(run))]
+
+
+def cut_off(tenths):
+    return lambda number, twin: None if number % 10 < tenths else twin == "flawed"
+
+
+def test_a_sound_run_has_none(tmp_path):
+    assert warnings(run_arms(tmp_path, {"none": catches(6), "wordy": cut_off(1)})) == []
+
+
+def test_above_a_tenth_without_verdicts_the_report_opens_with_it_by_prefix(tmp_path):
+    opening = answer(analyse(run_arms(tmp_path, {"none": catches(6), "wordy": cut_off(2)}))).parts[0]
+    assert isinstance(opening, Notice)
+    assert "20% of replies under wordy." in plain(opening.lines)
+    assert "16 were cut off at 800 tokens" in plain(opening.lines)
+
+
+def test_forced_verdicts_come_first_and_tiny_shows_only_an_install(tmp_path):
+    run = run_arms(tmp_path, {"none": catches(6)}, model="tiny", quick=True)
+    forced, tiny, quick = warnings(run)
+    assert forced.startswith("Verdicts are forced. 0 of 24 replies")
+    assert tiny.startswith("This shows a working install, and nothing about prompts.")
+    assert "never complete or confirmatory" in quick
+
+
+@pytest.mark.parametrize(("tenths", "word"), [(10, "ceiling"), (0, "floor")])
+def test_a_ceiling_or_floor(tmp_path, tenths, word):
+    [warning] = warnings(run_arms(tmp_path, {"none": catches(tenths)}))
+    assert warning.startswith(f"Accuracy is at its {word}")
+
+
+def test_a_partial_run(tmp_path):
+    run = run_arms(tmp_path, {"none": catches(6), "good": catches(9)})
+    keep_blocks(run, 3)
+    assert warnings(run)[0].startswith("This run is partial: it has 120 of 160 replies.")

@@ -1,5 +1,6 @@
 """`lab try`."""
 
+import math
 import os
 import time
 from contextlib import closing
@@ -67,6 +68,8 @@ def try_(
     from lab.trial.prepare import Request, prepare
     from lab.trial.prompts import parts_of, read_prompts
 
+    if hours is not None and math.isnan(hours):
+        raise BadInput("--hours takes a number, such as 8.")
     prompts, options = read_prompts(paths), Options(**engine_settings)
     parts = parts_of(prompts[-1], by) if ablate or by else ()
     if len(prompts) == 2 and prompts[0].text == prompts[1].text:

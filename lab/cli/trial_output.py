@@ -48,7 +48,7 @@ def print_plan(job: Job) -> None:
     for each in study.hypotheses:
         within = f" (margin {numbers.size(each.metric, each.margin)})" * each.expect.startswith("not_")
         say(f"  {each.id} {(each.claim or '').removesuffix('.')}{within}.")
-    say(*forecast.of_hypotheses(study, trial))
+    say(*forecast.of_hypotheses(study, trial, job.quick))
     if ablation := trial.ablation:
         reviews = ablation_replies(study, len(ablation.parts), rounds=1)
         say(f"Then the parts: {reviews:,} reviews, and more for each cut. {forecast.of_parts(study, ablation)}")

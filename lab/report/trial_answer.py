@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+import pandas as pd
+
 from lab.report import numbers, trial_parts
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, listed, name, strong
@@ -35,6 +37,8 @@ class FalseHolds:
     """Sound plans that the prompt holds, where what it is compared with ships."""
 
     count: int
+    reversed: int
+    """How often it is the other way round, which shows how many to expect by chance."""
     samples: list[tuple[str, str]]
     """A pair's name and the reply, from the pairs that it holds most often."""
 
@@ -68,17 +72,22 @@ def details(analysis: Analysis, trial: Trial) -> Iterator[Line]:
 def new_false_holds(analysis: Analysis, trial: Trial) -> FalseHolds:
     table, cell = analysis.table, ["pair", "voice", "seed"]
     reviews = table[(table["turn"] == REVIEW) & (table["twin"] == "sound")]
-    held = reviews[(reviews["prefix"] == trial.prompt) & (reviews["verdict"] == "HOLD")]
-    shipped = reviews[(reviews["prefix"] == trial.against) & (reviews["verdict"] == "SHIP")]
-    new = held.merge(shipped[cell], on=cell)
+
+    def only_under(arm: str, other: str) -> pd.DataFrame:
+        held = reviews[(reviews["prefix"] == arm) & (reviews["verdict"] == "HOLD")]
+        return held.merge(reviews.loc[(reviews["prefix"] == other) & (reviews["verdict"] == "SHIP"), cell], on=cell)
+
+    new = only_under(trial.prompt, trial.against)
     pairs = new.groupby("pair")["text"].agg(["size", "first"]).sort_values("size", ascending=False, kind="stable")
-    return FalseHolds(len(new), [(str(pair), text) for pair, text in pairs["first"].head(_SAMPLES).items()])
+    samples = [(str(pair), text) for pair, text in pairs["first"].head(_SAMPLES).items()]
+    return FalseHolds(len(new), len(only_under(trial.against, trial.prompt)), samples)
 
 
 def about_false_holds(found: FalseHolds, trial: Trial) -> Line:
     return (
         (f"In {numbers.count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where "),
-        (name(trial.against), " says SHIP. Some are chance, and a house rule in your prompt can make a HOLD fair."),
+        (name(trial.against), f" says SHIP (and in {found.reversed:,}, the other way round)."),
+        " A house rule in your prompt can make a HOLD fair.",
     )
 
 

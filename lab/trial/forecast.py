@@ -24,7 +24,7 @@ def detectable_part(study: Study, ablation: Ablation) -> float | None:
     return detectable_effect("accuracy", sample, study.design.alpha, len(ablation.parts))
 
 
-def of_hypotheses(study: Study, trial: Trial) -> Iterator[str]:
+def of_hypotheses(study: Study, trial: Trial, quick: bool) -> Iterator[str]:
     if trial.is_update:
         chance = chance_of_passing(study, trial.gate)
         useful = chance >= _USEFUL_CHANCE
@@ -37,11 +37,12 @@ def of_hypotheses(study: Study, trial: Trial) -> Iterator[str]:
         effect = detectable_effect("accuracy", sample, 2 * study.design.alpha, len(study.hypotheses))
         useful = effect is not None and effect <= _USEFUL_EFFECT
         yield _can_detect("a gain in accuracy", effect)
-    if not useful:
-        cause, cure = (
-            ("This time buys too little", "more --hours") if _was_cut(trial) else ("This is too small", "more pairs")
-        )
-        yield f'{cause} for a useful answer: expect "cannot tell". It takes {cure}.'
+    if quick:
+        yield "A quick trial only shows that things work. Run it again without --quick for an answer."
+    elif not useful and trial.sizing and trial.sizing.reduced:
+        yield 'This time buys too little for a useful answer: expect "cannot tell". Give more --hours if you can.'
+    elif not useful:
+        yield 'This study is too small for a useful answer: expect "cannot tell". Add pairs if you can.'
 
 
 def of_parts(study: Study, ablation: Ablation) -> str:
@@ -52,10 +53,6 @@ def of_time(study: Study, trial: Trial) -> Iterator[str]:
     if kept := trial.sizing:
         hours = sizing.hours_needed(study, len(trial.ablation.parts) if trial.ablation else 0, kept.replies_per_second)
         yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
-
-
-def _was_cut(trial: Trial) -> bool:
-    return trial.sizing is not None and (trial.sizing.seeds, trial.sizing.voices) == (1, 1)
 
 
 def _can_detect(what: str, effect: float | None) -> str:

@@ -19,6 +19,8 @@ _TAG, _PARAGRAPH, _ITEM, _LINE, _SENTENCE = 1, 7, 8, 9, 10
 _WEAKEST = {"section": 6, "paragraph": _ITEM, "line": _LINE}
 
 _FRONT_MATTER = regex.compile(r"\A---(\n[\w-]+:.*?\n)---$", regex.DOTALL | regex.MULTILINE)
+_BLANK_LINE = regex.compile(r"^[^\S\n]+$", regex.MULTILINE)
+_BLANK_LINES = regex.compile(r"(?:[^\S\n]*\n)+")
 _ELEMENT = regex.compile(r"^<([\w-]+)[^<>\n]*>.*?</\1>[ \t]*$\s*", regex.DOTALL | regex.MULTILINE)
 _NEXT_SENTENCE = regex.compile(
     r"""`[^`]*`(*SKIP)(*FAIL)
@@ -60,15 +62,18 @@ class _Outline:
     def __init__(self, text: str, keep_tags: bool) -> None:
         self.text = text
         self.ranks: dict[int, int] = {}
-        self._headings: dict[int, tuple[int, int]] = {}
-        """By its start: each heading's level, and where the text under it starts."""
-        self._code: list[range] = []
+        self._headings: dict[int, int] = {}
+        """By each heading's start, where the text under it starts."""
+        self._section_ends: dict[int, int] = {}
+        self._open: list[int] = []
+        self._code_lines: set[int] = set()
         self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        # Markdown would read front matter as a rule and a heading. As a fence of the same length it stays whole.
-        for token in MarkdownIt("commonmark", {"html": False}).parse(_FRONT_MATTER.sub(r"~~~\1~~~", text)):
+        # Markdown would read front matter as a rule and a heading. As a fence it stays whole.
+        markdown = _BLANK_LINE.sub("", _FRONT_MATTER.sub(r"~~~\1~~~", text))
+        for token in MarkdownIt("commonmark", {"html": False}).parse(markdown):
             if token.map:
                 self._add(token, *token.map)
-        for _, after in self._headings.values():
+        for after in self._headings.values():
             self.ranks.pop(after, None)
         if keep_tags:
             self._keep_elements()
@@ -80,23 +85,24 @@ class _Outline:
 
     def part(self, start: int, end: int) -> Part:
         body = start if start else len(self.text) - len(self.text.lstrip("\n"))
-        while body in self._headings and self._covers(body, end) and self._headings[body][1] < end:
-            body = self._headings[body][1]
+        while body in self._headings and self._headings[body] < end < self._section_ends[body]:
+            body = self._headings[body]
         return Part(heading=self.text[start:body], body=self.text[body:end])
 
-    def _covers(self, heading: int, place: int) -> bool:
-        level = self._headings[heading][0]
-        closed = any(heading < start <= place and other <= level for start, (other, _) in self._headings.items())
-        return place < len(self.text) and not closed
+    def _add_heading(self, start: int, end: int, level: int) -> None:
+        while self._open and self.ranks[self._open[-1]] >= level:
+            self._section_ends[self._open.pop()] = start
+        self._open.append(start)
+        self.ranks[start], self._section_ends[start] = level, len(self.text)
+        blank = _BLANK_LINES.match(self.text, end)
+        self._headings[start] = blank.end() if blank else end
 
     def _add(self, token: Token, first: int, last: int) -> None:
         start, end = self._lines[first], self._lines[last]
         if token.type == "fence":
-            self._code.append(range(start, end))
+            self._code_lines.update(self._lines[first:last])
         if token.level == 0 and token.type == "heading_open":
-            self.ranks[start] = level = int(token.tag[1])
-            blank = regex.compile(r"(?:[ \t]*\n)*").match(self.text, end)
-            self._headings[start] = (level, blank.end() if blank else end)
+            self._add_heading(start, end, int(token.tag[1]))
         elif token.level == 0 and token.type != "hr":
             self.ranks[start] = _PARAGRAPH
         elif token.level == 1 and token.type == "list_item_open":
@@ -104,19 +110,16 @@ class _Outline:
         if token.level == 0 and token.type == "paragraph_open":
             self.ranks |= dict.fromkeys(self._lines[first + 1 : last], _LINE)
             for found in _NEXT_SENTENCE.finditer(self.text, start, end):
-                self.ranks.setdefault(found.end(), _SENTENCE)
+                if found.end() < end:
+                    self.ranks.setdefault(found.end(), _SENTENCE)
 
     def _keep_elements(self) -> None:
         """A prompt laid out in tags has them as its sections, and a cut must not leave one unclosed."""
-        spans = [
-            found.span()
-            for found in _ELEMENT.finditer(self.text)
-            if not any(found.start() in code for code in self._code)
-        ]
+        spans = [found.span() for found in _ELEMENT.finditer(self.text) if found.start() not in self._code_lines]
         if len(spans) > 1:
             edges = [edge for span in spans for edge in span]
             outside = {place: rank for place, rank in self.ranks.items() if bisect_right(edges, place) % 2 == 0}
-            under_headings = {after for _, after in self._headings.values()}
+            under_headings = set(self._headings.values())
             self.ranks = outside | {edge: _TAG for edge in edges if edge not in under_headings}
 
 

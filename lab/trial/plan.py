@@ -37,6 +37,7 @@ class Sizing(Frozen):
     seeds: int
     voices: int
     pairs: int
+    reduced: bool
 
 
 class Trial(Frozen):

@@ -58,5 +58,5 @@ def _read(path: Path) -> str:
 
 def _arm(path: Path) -> str:
     """A name that is safe as a file's, and is not that of a control."""
-    name = regex.sub(r"\W+", "-", path.stem)[:40].strip("-") or "prompt"
+    name = regex.sub(r"\W+", "-", path.stem if path.is_file() else "piped")[:40].strip("-") or "prompt"
     return f"my-{name}" if name.casefold() in (NO_PREFIX, PLACEBO) else name

@@ -53,8 +53,15 @@ def measure_speed(study: Study, arm: str, engine: Engine, hours: float) -> float
 
 def fit(study: Study, parts: int, hours: float, replies_per_second: float) -> Sizing:
     """The largest share of the study that the time buys. `parts` is 0 without an ablation."""
-    for seeds, voices, pairs in _shrinking(study):
-        sizing = Sizing(hours=hours, replies_per_second=replies_per_second, seeds=seeds, voices=voices, pairs=pairs)
+    for step, (seeds, voices, pairs) in enumerate(_shrinking(study)):
+        sizing = Sizing(
+            hours=hours,
+            replies_per_second=replies_per_second,
+            seeds=seeds,
+            voices=voices,
+            pairs=pairs,
+            reduced=step > 0,
+        )
         needed = hours_needed(sized(study, sizing), parts, replies_per_second)
         if needed <= hours:
             return sizing

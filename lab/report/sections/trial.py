@@ -30,7 +30,7 @@ def prompt_parts(analysis: Analysis) -> Section:
         parts = [_table(found), Paragraph(_how_to_read(analysis, found), "note"), *_trimming(found)]
     elif trial and trial.ablation:
         parts = [Paragraph(UNFINISHED)]
-    return Section("parts", "Your prompt, part by part", parts)
+    return Section("parts", "Parts", parts)
 
 
 def _table(found: Findings) -> Table:

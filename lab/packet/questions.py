@@ -1,6 +1,7 @@
 """What a rater is asked, and the ways in which people write each answer."""
 
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import regex
 
@@ -24,7 +25,8 @@ class Question:
 
     def read(self, written: str) -> str | None:
         """The answer that a cell means, if any."""
-        plain = regex.sub(r"[\s_\-]+", " ", written.casefold().replace("’", "'")).strip(" .!'\"")
+        folded = normalize("NFKC", written).casefold().replace("’", "'")
+        plain = regex.sub(r"[\s_\-]+", " ", folded).strip(" .!'\"")
         return next((answer for answer, others in self.spellings.items() if plain in (answer.lower(), *others)), None)
 
     @property

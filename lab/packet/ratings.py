@@ -76,7 +76,7 @@ def _merge(ratings: dict[str, Rating], given: Given, replace: bool, remarks: lis
     is_note = given.column == NOTE
     change = "has another note than before" if is_note else f"{given.column} is {given.answer}, and was {old.answer}"
     if given.answer in old.earlier and not replace:
-        remarks.append(f"{given.where}: this {given.column} has been replaced since, and the newer one stays.")
+        remarks.append(f"{given.where}: this {given.column} was replaced, so the newer one stays unless you --replace.")
     elif replace or is_note:
         earlier = tuple(sorted({*old.earlier, old.answer} - {given.answer}))
         ratings[given.column] = Rating(answer=given.answer, earlier=earlier)

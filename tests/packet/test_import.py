@@ -40,7 +40,7 @@ def respelled(rows, **spellings):
 
 AS_RETURNED = {
     "sorted": lambda path, rows: write_sheet(path, sorted(rows, key=lambda row: row["id"])),
-    "letters": lambda path, rows: write_sheet(path, respelled(rows, yes="y", no="N", SHIP="s", HOLD="hold ")),
+    "letters": lambda path, rows: write_sheet(path, respelled(rows, yes="\uff59", no="N", SHIP="s", HOLD="hold ")),
     "booleans": lambda path, rows: write_sheet(path, respelled(rows, yes="TRUE", no="FALSCH", unchanged="No change")),
     "numbers": lambda path, rows: write_sheet(path, respelled(rows, yes="1", no="0")),
     "semicolons": lambda path, rows: write_sheet(path, rows, "sep=;\r\n", "utf-8-sig", delimiter=";"),

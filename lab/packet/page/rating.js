@@ -39,7 +39,7 @@ function draw() {
   $("item").hidden = !item;
   $("end").hidden = !state.started || Boolean(item);
   $("progress").value = done;
-  $("status").textContent = `${done} of ${items.length} rated${state.unsaved ? ", not yet saved to a file" : ""}`;
+  $("status").textContent = `${done} of ${items.length} rated${state.unsaved ? ", unsaved" : ""}`;
   $("place").textContent = item ? `Item ${state.at + 1} of ${items.length}` : document.title;
   $("tally").textContent = `You have rated ${done} of ${items.length} items`;
   $("resume").textContent = done < items.length ? "← Go to the first unrated item" : "← Back";
@@ -92,9 +92,8 @@ function record(column, value) {
 function mark(column) {
   marked = column;
   draw();
-  const from = column === REASON ? $("second") : null;
-  (column ? $(column) : $("next").parentNode).scrollIntoView({ block: "nearest" });
-  from?.scrollIntoView({ block: "nearest" });
+  if (column === REASON) $("second").scrollIntoView();
+  else (column && column !== SHIP ? $(column) : $("next").parentNode).scrollIntoView({ block: "nearest" });
 }
 
 function answer(column, value) {
@@ -142,8 +141,8 @@ function actionFor(key) {
     Enter: next,
     ArrowRight: next,
     ArrowLeft: back,
-    ArrowUp: () => step(-1),
-    ArrowDown: () => step(1),
+    k: () => step(-1),
+    j: () => step(1),
     "/": () => $("note").focus(),
   }[key];
 }
@@ -187,5 +186,6 @@ addEventListener("storage", (event) => {
   }
 });
 
+history.scrollRestoration = "manual";
 load();
 open();

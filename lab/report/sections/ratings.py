@@ -161,6 +161,8 @@ def _comparisons(analysis: Analysis, found: Findings) -> Iterator[Part]:
     if not found.comparisons:
         return
     yield Heading("The comparison on hand scores")
+    if not any(each.by_hand and each.by_hand.low * each.by_hand.high > 0 for each in found.comparisons):
+        yield Paragraph("On their own, these ratings show no difference between prefixes. There may still be one.")
     yield Table(
         ("Comparison", "Pairs", "By hand", "Automatic, same replies", "Automatic, whole run"),
         [row(each) for each in found.comparisons],

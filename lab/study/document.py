@@ -1,6 +1,7 @@
 """YAML as people type it: every value is the text as written, and every problem has a line."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from pydantic_core import ErrorDetails
 from lab.errors import BadInput
 
 MAX_DEPTH = 12
+_HASH_IN_TEXT = re.compile(r" #\w")
 _NOTHING = ("", "~", "null")
 _HINTS = {
     "tuple_type": "must be a list, as in [a, b]",
@@ -31,13 +33,17 @@ class Document:
     def __init__(self, path: Path, text: str, first_line: int = 1) -> None:
         self._path = path
         self._first_line = first_line
+        self._rows = text.split("\n")
         self._lines: dict[Where, int] = {(): first_line}
         self._anchors: dict[str, object] = {}
         self._problems: list[str] = []
         self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
         try:
             starts = (event for event in self._events if isinstance(event, yaml.NodeEvent))
-            values = [value for event in starts if (value := self._value(event, ())) != ""]
+            first = next(starts, None)
+            self.data = (first and self._value(first, ())) or {}
+            if second := next((event for event in starts if getattr(event, "value", None) != ""), None):
+                raise BadInput(f"{path}:{self._line(second)}: starts a second YAML document. Remove the `---`.")
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise BadInput(
@@ -45,9 +51,6 @@ class Document:
                 f"({getattr(error, 'problem', None) or getattr(error, 'reason', '')}). Indent with spaces, and "
                 "put text that holds `: ` or starts with a symbol in quotes or under `|`."
             ) from None
-        if len(values) > 1:
-            self._problems.append(f"{path}: holds several YAML documents. Remove the `---` between them.")
-        self.data = values[0] if values else {}
 
     def problem(self, where: Where, message: str) -> str:
         """A message that names the file, the line and the key."""
@@ -80,6 +83,8 @@ class Document:
         value: object
         if isinstance(event, yaml.ScalarEvent):
             value = event.value
+            if self._cut_short(event):
+                self._problems.append(self.problem(where, "is cut short by ` #`. Put it in quotes"))
         elif isinstance(event, yaml.SequenceStartEvent):
             items = iter(self._next, None)
             value = [self._value(item, (*where, n)) for n, item in enumerate(items)]
@@ -104,6 +109,13 @@ class Document:
             if not (isinstance(event, yaml.ScalarEvent) and not event.style and value in _NOTHING):
                 mapping.setdefault(key_event.value, value)
         return mapping
+
+    def _cut_short(self, event: yaml.ScalarEvent) -> bool:
+        """YAML would silently drop the end of `it is ticket #12 now`. A comment has a space after its `#`."""
+        end = event.end_mark
+        if event.style or " " not in event.value or end is None or end.line >= len(self._rows):
+            return False
+        return bool(_HASH_IN_TEXT.match(self._rows[end.line], end.column))
 
     def _next(self) -> yaml.Event | None:
         event: yaml.Event = next(self._events)

@@ -16,7 +16,7 @@ from lab.study.types import NO_PREFIX, Design, Pair, Preregistration, Study, Voi
 
 PREREGISTRATION = "preregistration.md"
 YAML_BLOCK = regex.compile(
-    r"^ {0,3}(?P<fence>```+|~~~+)[ \t]*ya?ml[ \t]*\n(?P<yaml>.*?)^ {0,3}(?P=fence)[ \t]*$",
+    r"^(?P<fence> {0,3}(?:```+|~~~+))[ \t]*ya?ml[ \t]*\n(?P<yaml>.*?)^(?P=fence)[ \t]*$",
     regex.MULTILINE | regex.DOTALL | regex.IGNORECASE,
 )
 _SUFFIXES = {"fixtures": (".yaml", ".yml"), "voices": (".yaml", ".yml"), "prefixes": (".md",)}

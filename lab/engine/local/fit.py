@@ -110,8 +110,8 @@ def describe(costs: Costs, device: Device, settings: Settings) -> list[str]:
         moved = [f"the experts of {settings.cpu_experts} layers"] * bool(settings.cpu_experts)
         moved += [f"{cpu_layers} whole layers"] * bool(cpu_layers)
         lines.append(
-            f"The model is too large for {device.name}, so {' and '.join(moved)} ({off:.0%} of the weights) stay on the "
-            f"CPU. Expect roughly {1 + off * (_CPU_SLOWNESS - 1):.1f} times the time that a larger card would take."
+            f"The model is too large for {device.name}, so {' and '.join(moved)} ({off:.0%} of the weights) stay on "
+            f"the CPU. Expect roughly {1 + off * (_CPU_SLOWNESS - 1):.1f} times the time that a larger card would take."
         )
     return lines
 

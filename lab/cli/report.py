@@ -59,7 +59,7 @@ def print_headline(analysis: "Analysis") -> None:
         ]
 
     lead, *others = headline_metrics(analysis)
-    say("", *(plain(line).strip() for line in caveats(analysis)))
+    say("", *(f"{plain(line).strip()}\n" for line in caveats(analysis)))
     if not analysis.table.empty:
         titles = (numbers.label(metric).removesuffix(" rate") for metric in others)
         table(("prefix", f"{lead} (95%)", *titles, "against the baseline"), map(arm_row, analysis.arms))
@@ -70,7 +70,8 @@ def print_headline(analysis: "Analysis") -> None:
             f"{metric} {numbers.gap(metric, found)}, adjusted p {numbers.p_value(each.p)}" if found else "no data"
         )
         say(f"{each.hypothesis.id} {outcome(each)} ({status(analysis, each)}): {measured}")
-    say(plain(find(analysis).headline))
+    finding = find(analysis)
+    say(*[""] * bool(analysis.judgements), plain(finding.headline), *(f"  {plain(line)}" for line in finding.details))
 
 
 def require_support(analysis: "Analysis") -> None:

@@ -26,8 +26,8 @@ def _forced(analysis: Analysis) -> Iterator[Line]:
         forced = int((analysis.table["finish"] == "forced").sum())
         yield (
             strong("Verdicts are forced."),
-            f" {forced:,} of {count(len(analysis.table), 'reply', 'replies')} gave none, so a last line was added"
-            " and the model chose only between SHIP and HOLD.",
+            " Where a reply gave none, a last line was added and the model chose only between SHIP and HOLD:"
+            f" {forced:,} of {count(len(analysis.table), 'reply', 'replies')}.",
         )
     if is_install_check(analysis):
         yield (

@@ -45,5 +45,6 @@ def _subtitle(analysis: Analysis) -> str:
         count(len(analysis.arms), "prefix", "prefixes"),
         count(len(analysis.table), "reply", "replies"),
         f"sealed {manifest.sealed_at.astimezone(UTC):%Y-%m-%d}",
+        "contains your prompts",
     )
     return " · ".join(facts)

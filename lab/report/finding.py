@@ -162,16 +162,19 @@ def _kind(analysis: Analysis, arm: str) -> str | None:
     return None
 
 
-def _tests_of(analysis: Analysis, arm: str) -> list[Judgement]:
-    """The confirmatory hypotheses that make the headline's own comparison."""
-    sides = {Selector(prefix=arm), Selector(prefix=analysis.baseline)}
+def _confirmatory(analysis: Analysis) -> list[Judgement]:
+    """Those on the lead metric."""
     return [
         each
         for each in analysis.judgements
-        if each.hypothesis.metric == analysis.lead_metric
-        and {each.hypothesis.compare, each.hypothesis.against} == sides
-        and analysis.standing.confirmatory[each.hypothesis.id]
+        if each.hypothesis.metric == analysis.lead_metric and analysis.standing.confirmatory[each.hypothesis.id]
     ]
+
+
+def _tests_of(analysis: Analysis, arm: str) -> list[Judgement]:
+    """Those that make the headline's own comparison."""
+    sides = {Selector(prefix=arm), Selector(prefix=analysis.baseline)}
+    return [each for each in _confirmatory(analysis) if {each.hypothesis.compare, each.hypothesis.against} == sides]
 
 
 def _claims_better(judgement: Judgement, arm: str) -> bool:
@@ -189,7 +192,13 @@ def _preregistration(analysis: Analysis, arm: str) -> Line:
         return strong("Preregistered."), " This comparison was sealed beforehand as ", listed(outcomes), "."
     if tests:
         return strong("Not preregistered as a gain."), " It was sealed as another claim, ", listed(outcomes), "."
-    return strong("Not preregistered."), " This comparison is exploratory."
+    related = [
+        (each.hypothesis.id, " against ", name(each.hypothesis.against.prefix or ""), f" ({each.outcome})")
+        for each in _confirmatory(analysis)
+        if each.hypothesis.compare == Selector(prefix=arm)
+    ]
+    instead = (" Its ", analysis.lead_metric, " was sealed as ", listed(related), ".") if related else ""
+    return strong("Not preregistered."), " This comparison is exploratory.", instead
 
 
 def _hypotheses(analysis: Analysis) -> Iterator[Line]:

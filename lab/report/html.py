@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lab.report.parts import SIGNS, Document, spans
+from lab.report.parts import SIGNS, Document, Table, plain, spans
 from lab.report.privacy import without_homes
 from lab.report.transcripts import Bundle, Transcripts
 
@@ -32,6 +32,11 @@ def to_html(document: Document, transcripts: Transcripts, held: Sequence[Bundle]
     )
 
 
+def _longest_cells(table: Table) -> list[int]:
+    """By column, since on a phone a column of long texts is given more room."""
+    return [max(len(plain(cell)) for cell in column) for column in zip(*table.rows, strict=True)]
+
+
 def _asset(name: str) -> str:
     return files("lab.report").joinpath("page", name).read_text(encoding="utf-8")
 
@@ -48,6 +53,7 @@ def _environment() -> Environment:
     environment.globals["SIGNS"] = SIGNS
     environment.filters |= {
         "spans": spans,
+        "longest_cells": _longest_cells,
         "public": without_homes,
         "kind": lambda part: type(part).__name__,
         "base64": lambda text: base64.b64encode(text.encode()).decode(),

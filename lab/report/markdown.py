@@ -1,6 +1,7 @@
 """A document as GitHub's Markdown, for a pull request."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import regex
 
@@ -8,13 +9,33 @@ from lab.report import parts
 from lab.report.parts import SIGNS, Document, Line, Part, Span
 from lab.report.privacy import without_homes
 
-_MARKUP = regex.compile(r"[\\`*\[\]<>|~#$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
+MAX_CHARACTERS = 65_536
+_MARKUP = regex.compile(r"[\\`*\[\]<>|~#$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//|[a-z_]+:)|(?<=www)\.")
 _STARTS_A_BLOCK = regex.compile(r"^ *(?:\d+\K[.)](?= |$)|\K[-+=](?![\d]))")
 _MENTION = regex.compile(r"(?<=[@#])(?=\w)")
 _CONTROLS = regex.compile(r"[^\P{Cc}\n\t]")
 
 
 def to_markdown(document: Document) -> str:
+    """Past the length that GitHub takes in a pull request, what is folded is left to the page."""
+    whole = _document(document)
+    if len(whole) <= MAX_CHARACTERS:
+        return whole
+    sections = [
+        replace(section, parts=[_left_to_the_page(part) for part in section.parts]) for section in document.sections
+    ]
+    return _document(replace(document, sections=sections))
+
+
+def _left_to_the_page(part: Part) -> Part:
+    return (
+        parts.Paragraph((part.title, ": see ", parts.name("report.html"), "."))
+        if isinstance(part, parts.Folded)
+        else part
+    )
+
+
+def _document(document: Document) -> str:
     blocks = [f"# {_line(document.title)}", _line(document.subtitle)]
     for section in document.sections:
         blocks += [f"## {_line(section.title)}", _parts(section.parts)]
@@ -67,7 +88,7 @@ def _span(span: Span, in_table: bool) -> str:
     # A backslash does not stop GitHub from notifying @someone or linking #1, but a word joiner does.
     text = _MARKUP.sub(r"\\\g<0>", _MENTION.sub("\u2060", text))
     if span.style == "aside":
-        return f" ({text})"
+        return f"<br>{text}" if in_table else f" ({text})"
     if span.style in SIGNS:
         return f"**{SIGNS[span.style]} {text}**"
     return f"**{text}**" if span.style == "strong" else text

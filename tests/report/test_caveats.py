@@ -29,7 +29,7 @@ def test_above_a_tenth_without_verdicts_the_report_opens_with_it_by_prefix(tmp_p
 def test_forced_verdicts_come_first_and_tiny_shows_only_an_install(tmp_path):
     run = run_arms(tmp_path, {"none": catches(6)}, model="tiny", quick=True)
     forced, tiny, quick = warnings(run)
-    assert forced.startswith("Verdicts are forced. 0 of 24 replies")
+    assert forced.startswith("Verdicts are forced.") and forced.endswith("0 of 24 replies.")
     assert tiny.startswith("This shows a working install, and nothing about prompts.")
     assert "never complete or confirmatory" in quick
 

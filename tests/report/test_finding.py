@@ -71,6 +71,12 @@ def test_a_hypothesis_written_afterwards_is_not_called_preregistered(tmp_path):
     assert "1 supported (1 exploratory)" in details
 
 
+def test_a_hypothesis_against_a_placebo_does_not_preregister_the_claim_against_the_baseline(tmp_path):
+    arms = {"none": catches(3), "placebo": catches(3), "good": catches(9)}
+    _, details = said(run_arms(tmp_path, arms, hypotheses=[hypothesis("H1", "accuracy", "good", "higher", "placebo")]))
+    assert "exploratory. Its accuracy was sealed as H1 against placebo (supported)." in details
+
+
 def test_being_cut_off_less_is_not_being_better(tmp_path):
     def wordy(number, twin):
         return None if number % 2 else catches(8)(number, twin)

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lab.report.markdown import to_markdown
-from lab.report.parts import Bullets, Document, Paragraph, Quote, Section, Table, name
+from lab.report.markdown import MAX_CHARACTERS, to_markdown
+from lab.report.parts import Bullets, Document, Folded, Paragraph, Quote, Section, Table, name
 
 MARKUP = ["<b>", "</details>", "*", "_", "`", "```", "|", "\\", "[a](b)", "![", "~~", "&amp;", "1.", "-", "+", "="]
 texts = st.lists(st.sampled_from([*MARKUP, "> ", "# ", "a", " ", "\n", "---"]), max_size=6).map("".join)
@@ -34,6 +34,11 @@ def test_text_stays_text(text):
 @pytest.mark.parametrize("text", ["a|b", "`a`", "<b>", "a_b*"])
 def test_names_stay_whole_in_a_table(text):
     assert f"<td><code>{as_html(text)}</code></td>" in rendered(Table(("a",), [(name(text),)]))
+
+
+def test_a_long_report_still_fits_a_pull_request():
+    assert "detail" in rendered(Folded("More", [Paragraph("detail")]))
+    assert rendered(Folded("More", [Paragraph("x" * MAX_CHARACTERS)])) == "<p>More: see <code>report.html</code>.</p>\n"
 
 
 def test_nobody_is_notified_and_no_issue_is_linked():

@@ -83,7 +83,7 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
 def _prompt(analysis: Analysis) -> Iterator[Part]:
     sample = analysis.run.manifest.sample
     yield Heading("One prompt, exactly as rendered")
-    yield from map(Paragraph, sample.notes)
+    yield from (Paragraph(_with_names(note)) for note in sample.notes)
     yield Quote(sample.text)
     if without_homes(sample.text) != sample.text:
         yield Paragraph("The one change is that a home folder is written as ~.", "note")

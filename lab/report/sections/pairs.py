@@ -89,8 +89,10 @@ def _show_moves(moves: Sequence[_Move]) -> Iterator[Part]:
     ]
     yield Heading("The pairs that moved most")
     if rows:
-        yield Table(("Pair", "Prefix", "The baseline’s accuracy", "The prefix’s", "Change, in points"), rows)
-        yield Paragraph("Chance flatters the largest gains and losses: they are for reading, not proof.", "note")
+        yield Table(("Pair", "Prefix", "Baseline", "With the prefix", "Change"), rows)
+        yield Paragraph(
+            "Accuracy on one pair. Chance flatters the largest changes: they are for reading, not proof.", "note"
+        )
     else:
         yield Paragraph("No prefix changed the accuracy on any pair.")
 

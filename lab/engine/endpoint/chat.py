@@ -13,6 +13,7 @@ from lab.engine.endpoint.server import Server
 from lab.engine.types import Choice, Message, Reply, Request, Sampling, Schema
 from lab.errors import RunFailed
 
+PATH = "/v1/chat/completions"
 THINKING_OFF: Body = {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}}
 _NEUTRAL: Body = {
     "presence_penalty": 0,
@@ -91,7 +92,10 @@ class Chat:
             messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
         return [{"role": message.role, "content": defused(message.content)} for message in messages]
 
-    async def complete(self, connection: Connection, request: Request, **extra: JsonValue) -> Completion:
+    async def complete(self, connection: Connection, request: Request) -> Completion:
+        return await connection.call(Completion, PATH, self.body(request))
+
+    def body(self, request: Request) -> Body:
         """`request` has been through `as_sent`."""
         body: Body = {
             "model": self.server.model,
@@ -103,12 +107,11 @@ class Chat:
             **_NEUTRAL,
             **THINKING_OFF,
             **_BY_KIND.get(self.server.kind, {}),
-            **extra,
         }
         if isinstance(request.constraint, Schema):
             schema: Body = {"name": "answer", "strict": True, "schema": json.loads(request.constraint.json)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return await connection.call(Completion, "/v1/chat/completions", body)
+        return body
 
 
 def defused(text: str) -> str:

@@ -15,7 +15,7 @@ _TOKENS_PER_MESSAGE = 6
 """What a template puts around a message."""
 _BYTES_PER_TOKEN = 4
 _TRIAL_SLACK = 8
-_MEND = "Nothing is ever cut. Give the server more context, shorten the prefix or plan, or lower design.max_tokens."
+_MEND = "Give the server more context, shorten the prefix or plan, or lower design.max_tokens."
 
 
 class _Tokens(BaseModel):
@@ -42,10 +42,11 @@ async def check_fit(
     if context and question is not None:
         opening = max(probed.first_prompt_tokens - question - _TOKENS_PER_MESSAGE, 0)
         for need in _needs(requests):
-            fixed = opening + _TOKENS_PER_MESSAGE * len(need.messages) + need.room
-            if fixed + need.size <= context:
-                continue  # no token is shorter than a byte
-            total = fixed + sum([await counter.count(message.content) or 0 for message in need.messages])
+            # No token is shorter than a byte, so only as many messages are counted as it takes to show a fit.
+            total = opening + _TOKENS_PER_MESSAGE * len(need.messages) + need.room + need.size
+            for text in sorted((message.content for message in need.messages), key=len, reverse=True):
+                if total > context:
+                    total += (await counter.count(text) or 0) - len(text.encode())
             if total > context:
                 raise _too_long(need, total, context)
     elif largest := max(_needs(requests), key=lambda need: need.size / _BYTES_PER_TOKEN + need.room, default=None):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from lab.engine.endpoint.chat import Chat, Completion
-from lab.engine.endpoint.connection import Connection, Refused
+from lab.engine.endpoint.chat import PATH, Chat, Completion
+from lab.engine.endpoint.connection import Body, Connection, Refused
 from lab.engine.types import Message, Request, Sampling
 from lab.errors import BadInput
 
@@ -36,7 +36,8 @@ class Probed:
 
 
 async def probe(connection: Connection, chat: Chat) -> Probed:
-    answers = [await _ask(connection, chat, _GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
+    bodies = [_body(chat, _GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
+    answers = [await connection.call(Completion, PATH, body) for body in bodies]
     prompts = [answer.counted.prompt_tokens for answer in answers]
     return Probed(
         replies=tuple(answer.reply.text for answer in answers),
@@ -101,7 +102,7 @@ async def _all_differ(connection: Connection, chat: Chat, sampling: Sampling) ->
     """A near tie can make two greedy replies differ on a busy server, but not four."""
     seen = set()
     for seed in range(1, 5):
-        seen.add((await _ask(connection, chat, sampling, QUESTIONS[0], seed, _TRIAL_TOKENS)).reply.text)
+        seen.add(await _trial(connection, _body(chat, sampling, QUESTIONS[0], seed, _TRIAL_TOKENS)))
         if len(seen) < seed:
             return False
     return True
@@ -109,18 +110,22 @@ async def _all_differ(connection: Connection, chat: Chat, sampling: Sampling) ->
 
 async def _all_agree(connection: Connection, chat: Chat) -> bool:
     """A confident model can open alike under a few seeds, but not go on so under eight."""
-    seen = set()
+    longest = ""
     for seed in range(1, 9):
-        seen.add((await _ask(connection, chat, _WILD, QUESTIONS[2], seed, seed * _TRIAL_TOKENS // 2)).reply.text)
-        if not all(max(seen, key=len).startswith(text) for text in seen):
+        text = await _trial(connection, _body(chat, _WILD, QUESTIONS[2], seed, seed * _TRIAL_TOKENS // 2))
+        if not (text and text.startswith(longest)):
             return False
+        longest = text
     return True
 
 
-async def _ask(
-    connection: Connection, chat: Chat, sampling: Sampling, question: str, seed: int, tokens: int
-) -> Completion:
-    request = Request((Message("user", question),), seed, tokens)
+async def _trial(connection: Connection, body: Body) -> str | None:
+    """None if it fails, as some llama-server builds do when wild sampling writes bytes that are not UTF-8."""
+    found = await connection.find(Completion, PATH, body)
+    return found.reply.text if found else None
+
+
+def _body(chat: Chat, sampling: Sampling, question: str, seed: int, tokens: int) -> Body:
+    body = replace(chat, sampling=sampling).body(Request((Message("user", question),), seed, tokens))
     # What llama-server has cached changes its arithmetic, and so can change a greedy reply.
-    uncached = {"cache_prompt": False} if chat.server.kind == "llama-server" else {}
-    return await replace(chat, sampling=sampling).complete(connection, request, **uncached)
+    return body | {"cache_prompt": False} if chat.server.kind == "llama-server" else body

@@ -107,7 +107,8 @@ async def describe(connection: Connection, wanted: str) -> Server:
 
 async def _llama_server(connection: Connection, model: _Model) -> Server:
     props = await connection.find(_Props, "/props") or _Props()
-    meta = model.meta or _Meta()
+    # Some builds list the model while it loads, without its facts. `/props` has waited for that.
+    meta = model.meta or (await _choose(connection, model.id, insist=True)).meta or _Meta()
     facts = tuple(f"{n:,} {unit}" for n, unit in ((meta.n_params, "parameters"), (meta.size, "bytes")) if n)
     context, template = props.default_generation_settings.n_ctx, digest(props.chat_template)[:12]
     return Server("llama-server", model.id, max(props.total_slots, 1), facts, props.build_info, context, template)

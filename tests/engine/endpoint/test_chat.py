@@ -178,3 +178,12 @@ def test_a_server_that_counts_nothing_is_used_with_a_note(serve, connect):
     engine.check(rehearse(make_study()))
     assert ask(engine) == Reply("SHIP", "stop", 0)
     assert "would go unnoticed" in engine.start()[1]
+
+
+def test_a_server_that_is_still_loading_has_the_same_identity(serve, connect):
+    kind = llama_server()
+    routes = {
+        "/v1/models": in_turn({"data": [kind["models"][0] | {"meta": None}]}, {"data": kind["models"]}),
+        "/props": in_turn(Raw(503), Raw(503), kind["routes"]["/props"]),
+    }
+    assert connect(serve(routes=routes)).identity == connect(serve(**kind)).identity

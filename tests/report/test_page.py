@@ -16,6 +16,7 @@ from tests.report.simulated import hypothesis
 from tests.scripted import ScriptedEngine, make_study, noise, plan_of, run_study
 
 HTML = '</script><script>alert(1)</script><img src=x onerror="alert(2)"><!-- {{ 7*7 }} 😀'
+PAPER = {"width": 680, "height": 1000}
 ARM = "<i>$x^$ & 中"
 
 
@@ -113,11 +114,15 @@ class TestWholePage:
         left, right = (page.locator(".cell").nth(n).bounding_box() for n in (0, 1))
         assert left["y"] == right["y"] and left["x"] < right["x"]
 
-    def test_a_phone_does_not_scroll_sideways_and_print_unfolds(self, page):
+    def test_nothing_is_too_wide_for_a_phone_or_for_paper(self, page):
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         assert page.locator("section > details:not([open])").count() == 0
         page.set_viewport_size(PHONE)
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        page.emulate_media(media="print")
+        page.set_viewport_size(PAPER)
+        assert page.evaluate("document.documentElement.scrollWidth") == PAPER["width"]
+        page.emulate_media(media="screen")
         page.set_viewport_size(LAPTOP)
 
 

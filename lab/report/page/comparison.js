@@ -126,7 +126,7 @@ async function comparisonView({ bundle, voice, matches }, filters) {
     texts.flaw && element("p", "", element("strong", "", "The flaw. "), texts.flaw),
     element("p", "note", `Flaw words: ${texts.flaw_words.join(", ")}`),
     element("div", "beside", index.twins.map(plan)),
-    element("div", "beside", index.twins.map((twin) => overview(twin, view))),
+    element("div", "overviews", index.twins.map((twin) => overview(twin, view))),
     sidesView(second === undefined ? [first] : [first, second], view),
   ];
 }

@@ -43,7 +43,7 @@ def print_plan(job: Job) -> None:
     assert trial is not None
     lengths = (f"{arm} (about {estimated_tokens(text):,} tokens)" for arm, text in study.prefixes.items())
     say("", f"Comparing {' with '.join(reversed(list(lengths)))} on {study.design.model}.", str(size_of(study)))
-    say(*(line for line in job.departures if not line.startswith("The model is")), *forecast.of_time(study, trial))
+    say(*job.departures, *forecast.of_time(study, trial))
     say("Sealed before the first reply:")
     for each in study.hypotheses:
         within = f" (margin {numbers.size(each.metric, each.margin)})" * each.expect.startswith("not_")

@@ -29,10 +29,12 @@ def find(analysis: Analysis) -> Finding:
     metric = analysis.lead_metric
     if analysis.table.empty:
         return Finding("No replies are stored yet.")
+    trial = analysis.run.manifest.trial
+    of_trial = tuple(trial_answer.details(analysis, trial)) if trial else ()
     if is_install_check(analysis):
-        return Finding("The install works. The numbers below say nothing about prompts.")
-    if trial := analysis.run.manifest.trial:
-        return Finding(trial_answer.headline(analysis, trial), tuple(trial_answer.details(analysis, trial)))
+        return Finding("The install works. The numbers below say nothing about prompts.", of_trial)
+    if trial:
+        return Finding(trial_answer.headline(analysis, trial), of_trial)
     compared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}
     if not compared:
         rates = {arm: rate for arm in analysis.arms if (rate := analysis.rate(metric, arm))}

@@ -40,8 +40,8 @@ def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work
 def test_a_good_prompt_is_called_better_and_the_study_is_left_alone(lab, model):
     root = study_in(Path("s"), turns=TURNS)
     before = files(root)
-    result = lab("try", write(Path("good.md"), GOOD), "--study", root, "--strict")
-    assert result.exit_code == 0
+    result = lab("try", write(Path("good.md"), GOOD), "--study", root, "--strict", "--model", "4b")
+    assert (result.exit_code, summary_of(root)["departures"]) == (0, [])
     assert "good makes a better reviewer than a placebo, and not a grumpier one." in result.output
     assert outcomes(root) == [("supported", True)] * 4
     assert before.items() <= files(root).items()

@@ -79,9 +79,9 @@ def try_(
         say(f"{same}, so the new one is no worse. Nothing was run.")
         return
     whole = base_study(root)
-    # These are part of the design that is about to be sealed, and no departure from it.
-    whole = with_design(whole, model=options.model or whole.design.model, verdict=verdict or whole.design.verdict)
-    base = make_job(root or tries_folder(), whole, options, name, quick)
+    if verdict:
+        whole = with_design(whole, verdict=verdict)
+    base = make_job(root or tries_folder(), whole, options, name, quick, any_model=True)
     trial_output.print_start(base.root, root is None, prompts[-1], parts)
     with closing(engines.open_engine(base.source, whole.design.sampling, options)) as engine:
         job = prepare(Request(base, whole, prompts, parts, strict, hours), engine, say)

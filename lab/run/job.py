@@ -33,7 +33,10 @@ class Job:
     stage: Stage | None = None
 
 
-def make_job(root: Path, study: Study, options: Options, name: str | None = None, quick: bool = False) -> Job:
+def make_job(
+    root: Path, study: Study, options: Options, name: str | None = None, quick: bool = False, any_model: bool = False
+) -> Job:
+    """With `any_model` the design is still to be written, so no choice of model departs from it."""
     design = study.design
     source = options.model or design.model
     if is_path(source) and not options.endpoint:
@@ -44,7 +47,7 @@ def make_job(root: Path, study: Study, options: Options, name: str | None = None
 
         source = served_model(options.endpoint, source, insist=options.model is not None)
     departures = []
-    if public_name(source) != public_name(design.model):
+    if public_name(source) != public_name(design.model) and not any_model:
         departures.append(f"The model is {public_name(source)}, and the design names {public_name(design.model)}.")
     run_as = with_design(
         study,

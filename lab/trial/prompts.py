@@ -30,7 +30,7 @@ def read_prompts(paths: Sequence[Path]) -> tuple[Prompt, ...]:
             f"Give one prompt, or an old and a new one, and not {len(paths)}. Put a path that has spaces in quotes.",
             "To compare several, try each in turn: what they are compared with is generated only once.",
         )
-    arms = [_arm(path) for path in paths]
+    arms = [_arm(path, unnamed) for path, unnamed in zip(paths, ("old", "prompt")[-len(paths) :], strict=True)]
     if len({arm.casefold() for arm in arms}) < len(arms):
         arms = [f"old-{arms[0]}", f"new-{arms[1]}"]
     return tuple(Prompt(path, arm, _read(path)) for path, arm in zip(paths, arms, strict=True))
@@ -56,7 +56,7 @@ def _read(path: Path) -> str:
     return text
 
 
-def _arm(path: Path) -> str:
-    """A name that is safe as a file's, and is not that of a control."""
-    name = regex.sub(r"\W+", "-", path.stem if path.is_file() else "piped")[:40].strip("-") or "prompt"
+def _arm(path: Path, unnamed: str) -> str:
+    """A name that is safe as a file's, and is not that of a control. A pipe has none of its own."""
+    name = regex.sub(r"\W+", "-", path.stem if path.is_file() else "")[:40].strip("-") or unnamed
     return f"my-{name}" if name.casefold() in (NO_PREFIX, PLACEBO) else name

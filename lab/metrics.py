@@ -66,6 +66,10 @@ class Metric:
     def of_right_reviews(self) -> bool:
         return any(ratio.of_right_reviews for _, ratio in self.terms)
 
+    @property
+    def reads_flaw_words(self) -> bool:
+        return any(ratio.count in ("named", "flaw_word") for _, ratio in self.terms)
+
 
 def _rate(name: str, meaning: str, higher_is_better: bool | None, ratio: Ratio) -> Metric:
     return Metric(name, meaning, higher_is_better, ((1.0, ratio),))

@@ -99,8 +99,7 @@ def hand_comparisons(rated: Sequence[Rated], study: Study, prefixes: Sequence[st
     for ours, theirs in sides:
         wanted.setdefault(("accuracy", ours, theirs), None)
     for (metric, ours, theirs), hypothesis in wanted.items():
-        counts = {ratio.count for _, ratio in METRICS[metric].terms}
-        usable = PARSER.answered(FLAW_WORDS.answered(rated) if counts & {"named", "flaw_word"} else rated)
+        usable = PARSER.answered(FLAW_WORDS.answered(rated) if METRICS[metric].reads_flaw_words else rated)
         by_hand, automatic = (
             compare(_cells(usable, hand), metric, ours, theirs).difference if usable else None for hand in (True, False)
         )

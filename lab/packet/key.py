@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from filelock import FileLock
-from pydantic import ValidationError
 
 from lab.conversation.script import Cell
-from lab.errors import BadInput
 from lab.files import write_whole
 from lab.frozen import Frozen
 from lab.packet.questions import NAMES, REASON, SHIP, VERDICT, Question
+from lab.store.records import read_record
 from lab.store.run import Run
-
-Stored = TypeVar("Stored", bound=Frozen)
 
 
 class Item(Frozen):
@@ -91,17 +88,8 @@ def packets_locked(run: Run) -> Iterator[None]:
 
 
 def read_keys(run: Run) -> list[Key]:
-    return [read_stored(path, Key) for path in sorted(packets_folder(run).glob("key-*.json"))]
+    return [read_record(path, Key) for path in sorted(packets_folder(run).glob("key-*.json"))]
 
 
 def write_key(run: Run, key: Key) -> None:
     write_whole(packets_folder(run) / f"key-{key.id}.json", key.model_dump_json(indent=1))
-
-
-def read_stored(path: Path, kind: type[Stored]) -> Stored:
-    try:
-        return kind.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        if any(details["loc"] == ("version",) for details in error.errors()):
-            raise BadInput(f"{path}: was written by a newer prefix-lab. Upgrade to open it.") from None
-        raise BadInput(f"{path}: is damaged. Restore it, or move its folder away to do without ratings.") from None

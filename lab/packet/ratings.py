@@ -9,9 +9,10 @@ from typing import Literal
 from lab.errors import BadInput
 from lab.files import write_whole
 from lab.frozen import Frozen
-from lab.packet.key import entries, packets_folder, packets_locked, read_keys, read_stored
+from lab.packet.key import entries, packets_folder, packets_locked, read_keys
 from lab.packet.questions import NOTE
 from lab.packet.returned import Given, read_returned
+from lab.store.records import read_record
 from lab.store.run import Run
 
 _PROBLEMS_SHOWN = 20
@@ -38,7 +39,7 @@ class Imported:
 
 
 def read_ratings(run: Run) -> Ratings:
-    return read_stored(_path(run), Ratings) if _path(run).exists() else Ratings(by_id={})
+    return read_record(_path(run), Ratings) if _path(run).exists() else Ratings(by_id={})
 
 
 def import_ratings(run: Run, paths: Sequence[Path], replace: bool = False) -> Imported:

@@ -106,11 +106,7 @@ def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None) -> 
 
 def _with_mended_words(sealed: Standing, study: Study, pairs: int) -> Standing:
     change = f"The flaw words of {count(pairs, 'pair')} were changed after the seal, and the replies scored again."
-    touched = [
-        hypothesis.id
-        for hypothesis in study.hypotheses
-        if any(ratio.count in ("named", "flaw_word") for _, ratio in METRICS[hypothesis.metric].terms)
-    ]
+    touched = [hypothesis.id for hypothesis in study.hypotheses if METRICS[hypothesis.metric].reads_flaw_words]
     return replace(
         sealed,
         confirmatory=sealed.confirmatory | dict.fromkeys(touched, False),

@@ -50,7 +50,7 @@ class SealedClaim:
     @property
     def reads_flaw_words(self) -> bool:
         metric = METRICS.get(self.claim.metric)
-        return metric is not None and any(ratio.count in ("named", "flaw_word") for _, ratio in metric.terms)
+        return metric is not None and metric.reads_flaw_words
 
     @property
     def terms(self) -> dict[str, object]:

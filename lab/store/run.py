@@ -11,13 +11,13 @@ from pathlib import Path
 
 import regex
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from lab.conversation.blocks import Block
 from lab.conversation.tree import Answer
 from lab.errors import BadInput, RunFailed
 from lab.files import write_whole
 from lab.store.manifest import VERSION, Manifest
+from lab.store.records import read_record
 from lab.study.save import save_study
 from lab.study.types import Twin
 
@@ -57,13 +57,7 @@ class Run:
 
     @cached_property
     def manifest(self) -> Manifest:
-        path = self.folder / "run.json"
-        try:
-            return Manifest.model_validate_json(path.read_bytes())
-        except ValidationError as error:
-            if any(details["loc"] == ("version",) for details in error.errors()):
-                raise BadInput(f"{path}: was written by a newer prefix-lab. Upgrade to open it.") from None
-            raise BadInput(f"{path}: is damaged. Restore it, or run again under another --name.") from None
+        return read_record(self.folder / "run.json", Manifest)
 
     def create(self, manifest: Manifest) -> None:
         """The manifest is written last: a folder without one is not yet a run."""

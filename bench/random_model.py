@@ -6,6 +6,7 @@ leads to the end of the turn. Lengths are then about gamma-distributed under any
 """
 
 import math
+import string
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +64,17 @@ def attention_settings(heads: int, kv_heads: int, head: int) -> dict[str, Any]:
     }
 
 
+def plain(layers: int, width: int = 64, heads: tuple[int, int, int] = (2, 1, 32), inner: int = 96) -> Shape:
+    layer = {
+        **attention(width, *heads),
+        "ffn_norm.weight": (width,),
+        "ffn_gate.weight": (inner, width),
+        "ffn_up.weight": (inner, width),
+        "ffn_down.weight": (width, inner),
+    }
+    return Shape("llama", width, {**attention_settings(*heads), "feed_forward_length": inner}, [layer] * layers)
+
+
 def qwen3_moe(
     layers: int = 48,
     width: int = 2048,
@@ -90,6 +102,28 @@ def qwen3_moe(
         "expert_feed_forward_length": inner,
     }
     return Shape("qwen3moe", width, settings, [layer] * layers)
+
+
+def small_words() -> Words:
+    """SentencePiece with byte fallback, and every pair of lower-case letters as a token and as a word."""
+    letters = string.ascii_lowercase
+    pairs = [a + b for a in letters for b in letters]
+    pieces = ["▁", *string.ascii_letters, *("▁" + a for a in letters), *pairs, *("▁" + pair for pair in pairs)]
+    kinds = {"<unk>": 2, "<s>": 3, "<|im_start|>": 3, "<|im_end|>": 3, "<think>": 4, "</think>": 4}
+    kinds |= {f"<0x{byte:02X}>": 6 for byte in range(256)} | dict.fromkeys(pieces, 1)
+    tokens = list(kinds)
+    metadata = {
+        "model": "llama",
+        "tokens": tokens,
+        "scores": [float(token.startswith("▁")) for token in tokens],
+        "token_type": list(kinds.values()),
+        "bos_token_id": 1,
+        "eos_token_id": 3,
+        "add_bos_token": True,
+        "add_space_prefix": False,
+    }
+    spoken = range(len(tokens) - len(pairs), len(tokens))
+    return Words({f"tokenizer.ggml.{key}": value for key, value in metadata.items()}, len(tokens), list(spoken), 3)
 
 
 def qwen_words(vocabulary: Path) -> Words:

@@ -1,12 +1,11 @@
 """Small GGUFs of each model family, with random weights, and engines on them."""
 
-import string
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from bench.random_model import CHATML, Shape, Words, attention, attention_settings, qwen3_moe, write_model
+from bench.random_model import CHATML, Shape, attention, attention_settings, plain, qwen3_moe, small_words, write_model
 from lab.engine.local.engine import LocalEngine
 from lab.engine.types import Sampling
 from lab.models.weights import weights_hash
@@ -49,7 +48,7 @@ _MAMBA = {
 _QWEN35 = {**_GATED, **_norms("attn", "post_attention")}
 
 FAMILIES = {
-    "plain": Shape("llama", WIDTH, _SETTINGS, [{**_ATTENTION, **_GATED, **_norms("ffn")}] * 2),
+    "plain": plain(layers=2),
     "experts": qwen3_moe(layers=2, width=WIDTH, heads=HEADS, experts=12, inner=32),
     "sliding-window": Shape(
         "gemma3",
@@ -82,28 +81,6 @@ FAMILIES["wide-window"] = replace(_WINDOW, settings={**_WINDOW.settings, "attent
 
 DROPS_THINKING = CHATML.replace("assistant\n", "assistant\n<think></think>")
 """Like Qwen3's, it opens a reply with an empty thinking block that it leaves out of the history."""
-
-
-def small_words():
-    """SentencePiece with byte fallback, and every pair of lower-case letters as a token and as a word."""
-    letters = string.ascii_lowercase
-    pairs = [a + b for a in letters for b in letters]
-    plain = ["▁", *string.ascii_letters, *("▁" + a for a in letters), *pairs, *("▁" + pair for pair in pairs)]
-    kinds = {"<unk>": 2, "<s>": 3, "<|im_start|>": 3, "<|im_end|>": 3, "<think>": 4, "</think>": 4}
-    kinds |= {f"<0x{byte:02X}>": 6 for byte in range(256)} | dict.fromkeys(plain, 1)
-    tokens = list(kinds)
-    metadata = {
-        "model": "llama",
-        "tokens": tokens,
-        "scores": [float(token.startswith("▁")) for token in tokens],
-        "token_type": list(kinds.values()),
-        "bos_token_id": 1,
-        "eos_token_id": 3,
-        "add_bos_token": True,
-        "add_space_prefix": False,
-    }
-    spoken = range(len(tokens) - len(pairs), len(tokens))
-    return Words({f"tokenizer.ggml.{key}": value for key, value in metadata.items()}, len(tokens), list(spoken), 3)
 
 
 def small_model(folder, family="plain", template=CHATML, seed=0):

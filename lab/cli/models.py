@@ -70,7 +70,7 @@ def _model_of_study(root: Path) -> str | None:
 
 def _print_devices(gpu_memory: float | None) -> float:
     """Returns the GiB that a model may use."""
-    from lab.engine.local import devices
+    from lab.engine.local.native import devices
     from lab.engine.local.fit import find_device
 
     gpus = devices.gpus()

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from lab import turns
 from lab.conversation.gated import longest_answer
 from lab.conversation.script import Cell, follow_ups
 from lab.conversation.tree import tree_for
-from lab.engine.types import Identity, Reply, Request
+from lab.engine.rehearsal import rounds
+from lab.engine.types import Identity, Request
 from lab.frozen import Frozen, digest
 from lab.study.subset import spread
 from lab.study.types import TWINS, Study
+
+_FIRST_GROUP_CELLS = 128
+"""Large blocks are faster, but the first look at every arm should come in minutes."""
 
 
 class Block(Frozen):
@@ -63,10 +67,12 @@ def size_of(study: Study) -> Size:
 def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
     """Every arm on one group of pairs, then the next group, so that a partial run holds a comparison."""
     order = spread(study.pairs)
-    per_group = max(1, identity.block_size // len(cells_of(study, study.design.arms[0], order[:1])))
+    cells = len(cells_of(study, study.design.arms[0], order[:1]))
+    per_group = max(1, identity.block_size // cells)
+    first = per_group if len(order) <= per_group else min(per_group, max(1, _FIRST_GROUP_CELLS // cells))
     blocks = []
-    for group, start in enumerate(range(0, len(order), per_group)):
-        pairs = tuple(order[start : start + per_group])
+    for group, (start, end) in enumerate(pairwise([0, *range(first, len(order), per_group), len(order)])):
+        pairs = tuple(order[start:end])
         replies = _count_replies(study, pairs)
         for arm in study.design.arms:
             members = [(cell._replace(prefix=""), tree_for(study, cell)) for cell in cells_of(study, arm, pairs)]
@@ -84,9 +90,6 @@ def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Requ
         for cell in cells_of(study, arm, list(study.pairs)[:pairs]):
             if cell.seed != study.design.seeds[0] and not set(study.design.turns) & set(turns.PUSHES):
                 continue  # only a push is worded differently from seed to seed
-            tree = tree_for(study, cell)
-            replies: dict[str, Reply] = {}
-            while pending := tree(replies):
+            for pending in rounds(tree_for(study, cell), longest_answer):
                 for name, request in pending.items():
                     yield f"fixtures/{cell.pair}.yaml ({cell.twin}, {name}) under the prefix {arm}", request
-                    replies[name] = Reply(longest_answer(request), "stop", 0)

@@ -11,7 +11,7 @@ _GPUS = {"CUDA": "an NVIDIA GPU", "Metal": "an Apple GPU"}
 def require_gpu_in_use() -> None:
     """Raise, with what mends it, unless llama.cpp will use the GPU, there is none, or the CPU is allowed."""
     try:
-        from lab.engine.local import devices
+        from lab.engine.local.native import devices
     except (OSError, RuntimeError) as error:
         raise RunFailed(
             f"llama.cpp cannot be loaded ({error}). If it was built for CUDA, check the driver with nvidia-smi.",

@@ -26,6 +26,14 @@ def test_every_arm_is_done_on_one_group_before_the_next_and_each_pair_once():
     assert len({block.key for block in blocks}) == 6
 
 
+def test_the_first_group_is_small_unless_one_block_holds_all():
+    def sizes(pairs):
+        blocks = plan_blocks(make_study(pairs, seeds=range(6)), ScriptedEngine(block_size=512).identity)
+        return [len(block.pairs) for block in blocks[::2]]
+
+    assert (sizes(100), sizes(42)) == ([10, 42, 42, 6], [42])
+
+
 def test_a_key_is_pinned():
     """A new key strands every stored block, so change these only with what the model is really asked."""
     found = keys(make_study(gated=["none"]))

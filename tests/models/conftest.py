@@ -59,7 +59,7 @@ def hub(monkeypatch, tmp_path):
 @pytest.fixture
 def machine(monkeypatch):
     """`machine("CUDA", built=False)` pretends that the machine has this GPU, and that llama.cpp sees `gpus`."""
-    from lab.engine.local import devices
+    from lab.engine.local.native import devices
     from lab.models import build
 
     def pretend(backend, built=False, gpus=(), nvcc="/opt/cuda 12/bin/nvcc"):

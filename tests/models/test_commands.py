@@ -4,7 +4,7 @@ import builtins
 
 import pytest
 
-from lab.engine.local.devices import Gpu
+from lab.engine.local.native.devices import Gpu
 from lab.models.presets import PRESETS
 
 CARD = Gpu("Card 24", 23 * 2**30, 24 * 2**30)

@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from lab.cli import main
+from lab.engine import local  # noqa: F401 (sets up OpenMP before any test loads llama.cpp)
 from lab.run import engines
 from tests.scripted import ScriptedEngine
 

@@ -13,9 +13,9 @@ from scipy.special import ndtri
 
 from lab.stats.cells import Cells
 from lab.stats.noise import measure_noise
+from lab.store.trial import Ablation, Part
 from lab.study.types import TWINS, Hypothesis, Selector
 from lab.trial import trimming
-from lab.trial.plan import Ablation, Part
 
 HELPS, HURTS, REDUNDANT, INERT = 1, 2, {3, 4}, {5, 6}
 PARTS, SEEDS, ALPHA = 6, 3, 0.05

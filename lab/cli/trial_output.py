@@ -8,7 +8,7 @@ from lab.cli.console import say, table
 from lab.cli.report import require_support
 from lab.conversation.blocks import size_of
 from lab.errors import StrictNotMet
-from lab.report import numbers, trial_answer, trial_parts
+from lab.report import numbers, trial_answer, trial_forecast, trial_parts
 from lab.report.analysis import Analysis, analyse
 from lab.report.caveats import caveats
 from lab.report.excerpt import excerpt
@@ -17,10 +17,9 @@ from lab.report.parts import plain
 from lab.report.write import write_report
 from lab.run.job import Job
 from lab.store.run import Run
+from lab.store.trial import Part, Trial
 from lab.study.load import PREREGISTRATION
-from lab.trial import forecast
 from lab.trial.length import estimated_tokens
-from lab.trial.plan import Part, Trial
 from lab.trial.prompts import Prompt
 from lab.trial.sizing import ablation_replies
 from lab.trial.stages import Findings
@@ -43,15 +42,15 @@ def print_plan(job: Job) -> None:
     assert trial is not None
     lengths = (f"{arm} (about {estimated_tokens(text):,} tokens)" for arm, text in study.prefixes.items())
     say("", f"Comparing {' with '.join(reversed(list(lengths)))} on {study.design.model}.", str(size_of(study)))
-    say(*job.departures, *forecast.of_time(study, trial))
+    say(*job.departures, *trial_forecast.of_time(study, trial))
     say("Sealed before the first reply:")
     for each in study.hypotheses:
         within = f" (margin {numbers.size(each.metric, each.margin)})" * each.expect.startswith("not_")
         say(f"  {each.id} {(each.claim or '').removesuffix('.')}{within}.")
-    say(*forecast.of_hypotheses(study, trial, job.quick))
+    say(*trial_forecast.of_hypotheses(study, trial, job.quick))
     if ablation := trial.ablation:
         reviews = ablation_replies(study, len(ablation.parts), rounds=1)
-        say(f"Then the parts: {reviews:,} reviews, and more for each cut. {forecast.of_parts(study, ablation)}")
+        say(f"Then the parts: {reviews:,} reviews, and more for each cut. {trial_forecast.of_parts(study, ablation)}")
     say("")
 
 

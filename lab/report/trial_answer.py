@@ -10,8 +10,8 @@ from lab.report import numbers, trial_parts
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, listed, name, strong
 from lab.stats.hypotheses import Judgement, effects
+from lab.store.trial import Trial
 from lab.study.types import NO_PREFIX
-from lab.trial.plan import Trial
 from lab.turns import REVIEW
 
 _SAMPLES = 3

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.models.presets import PRESETS, as_path, is_path, public_name
+from lab.store.trial import Stage, Trial
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
-from lab.trial.plan import Stage, Trial
 
 
 @dataclass(frozen=True)

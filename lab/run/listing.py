@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from lab.errors import BadInput
 from lab.store.run import Run, list_runs
-from lab.trial.plan import HELD_OUT, stage_name
+from lab.store.trial import HELD_OUT, stage_name
 
 
 class Entry(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Literal
 from lab.conversation.blocks import Block
 from lab.engine.types import Identity, Rendered
 from lab.frozen import Frozen
+from lab.store.trial import Stage, Trial
 from lab.study.types import Study
-from lab.trial.plan import Stage, Trial
 
 VERSION = 1
 

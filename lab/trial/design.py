@@ -7,11 +7,11 @@ from lab import turns
 from lab.errors import BadInput
 from lab.metrics import METRICS
 from lab.stats.power import Sample, passing_margins, sample_of
+from lab.store.trial import Trial
 from lab.study.load import PREREGISTRATION, load_study, read_pair
 from lab.study.starter import STARTER
 from lab.study.subset import with_design
 from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study
-from lab.trial.plan import Trial
 
 WIDEST_MARGIN = 0.25
 """A study too small for narrower margins gets a lower chance of passing, not a test that anything passes."""

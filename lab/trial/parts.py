@@ -9,7 +9,7 @@ import regex
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from lab.trial.plan import Part
+from lab.store.trial import Part
 
 By = Literal["section", "paragraph", "line"]
 DEFAULT_PARTS = 6

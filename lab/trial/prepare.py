@@ -10,12 +10,12 @@ from lab.errors import BadInput
 from lab.frozen import digest
 from lab.run.job import Job
 from lab.store.run import Run, list_runs
+from lab.store.trial import PLACEBO, Ablation, Part, Sizing, Trial
 from lab.study.subset import spread
 from lab.study.types import NO_PREFIX, Study
 from lab.trial import design, sizing
 from lab.trial.length import alike_in_length
 from lab.trial.placebo import placebo_for
-from lab.trial.plan import PLACEBO, Ablation, Part, Sizing, Trial
 from lab.trial.prompts import Prompt
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import regex
 
 from lab.errors import BadInput
+from lab.store.trial import PLACEBO, Part
 from lab.study.load import read_prefix
 from lab.study.types import NO_PREFIX
 from lab.trial.parts import By, split
-from lab.trial.plan import PLACEBO, Part
 
 MOST_BYTES = 100_000
 MOST_PARTS = 60

@@ -9,9 +9,9 @@ from lab.conversation.blocks import Block, cells_of, size_of
 from lab.engine.types import Engine
 from lab.errors import BadInput
 from lab.run.generate import generate_blocks
+from lab.store.trial import Sizing
 from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import TWINS, Study
-from lab.trial.plan import Sizing
 
 BUDGETED_CUTS = 3
 """Under `--hours` there are no more rounds than this, and time is set aside for them all."""

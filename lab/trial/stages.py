@@ -14,11 +14,11 @@ from lab.stats.cells import Cells
 from lab.stats.comparisons import Comparison
 from lab.stats.hypotheses import Effect, Judgement
 from lab.store.run import Run
+from lab.store.trial import HELD_OUT, Ablation, Stage, stage_name
 from lab.study.subset import with_design, with_pairs
 from lab.trial import trimming
 from lab.trial.design import with_arms
 from lab.trial.parts import without
-from lab.trial.plan import HELD_OUT, Ablation, Stage, stage_name
 
 
 @dataclass(frozen=True)

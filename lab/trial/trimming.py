@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from lab.stats.cells import Cells
 from lab.stats.comparisons import Comparison, compare
 from lab.stats.hypotheses import Effect, Judgement, effects, judge
+from lab.store.trial import Ablation
 from lab.study.types import Hypothesis, Selector
-from lab.trial.plan import Ablation
 
 METRIC = "accuracy"
 _FIRST_CUT_LEVEL = 0.1

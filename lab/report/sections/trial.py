@@ -7,8 +7,8 @@ from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, to_replies
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
 from lab.report.trial_answer import about_false_holds, new_false_holds
+from lab.report.trial_forecast import of_parts
 from lab.report.trial_parts import UNFINISHED, sentences, verdict_on
-from lab.trial.forecast import of_parts
 from lab.trial.length import BYTES_PER_TOKEN, estimated_tokens
 from lab.trial.stages import Findings
 from lab.trial.trimming import METRIC

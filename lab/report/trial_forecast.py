@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lab.report import numbers
 from lab.stats.power import Sample, detectable_effect, power, sample_of
+from lab.store.trial import Ablation, Trial
 from lab.study.types import Study
 from lab.trial import sizing
-from lab.trial.plan import Ablation, Trial
 
 _USEFUL_EFFECT = 0.2
 _USEFUL_CHANCE = 0.5

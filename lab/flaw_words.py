@@ -1,7 +1,7 @@
 """Finding a pair's flaw words in a reply, other than where the reply only quotes the plan."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import regex
 
@@ -14,6 +14,10 @@ COPIED_WORDS = 6
 _PLAIN = (("’", "'"), ("‘", "'"), ("“", '"'), ("”", '"'), ("\u2010", "-"), ("\u2011", "-"))
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 _GAP = r"[\s\-*_`]+"
+_BREAK = regex.compile(r"(?<=[^\s\-])[\s\-]+")
+# Underscores may be emphasis, but `lock` is not in `lock_timeout`, nor `404` in `1,404`.
+_START = regex.compile(r"(?<![^\W_]_*|\d[.,](?=\d))")
+_END = r"(?!_*[^\W_]|(?<=\d)[.,]\d)"
 _STRAY_STAR = regex.compile(r"(?<!\w)\*|\*(?![\s\-]|$)")
 _QUOTED = regex.compile(
     r"""```\w*(?P<q>[^`]+)``` | `(?P<q>[^`\n]+)` | "(?P<q>[^"\n]+)" | ^[ ]*>(?P<q>.+)$
@@ -40,17 +44,31 @@ def _spaced(words: Sequence[str]) -> str:
     return f" {' '.join(words)} "
 
 
+@cache
+def _pattern(parts: tuple[str, ...]) -> regex.Pattern[str]:
+    body = _GAP.join(regex.escape(part.rstrip("*")) + (r"\w*" if part.endswith("*") else "") for part in parts)
+    return regex.compile(body + _END)
+
+
 class _FlawWord:
+    """Compiling and scanning with patterns is slow, so plain searches find the few places to try one."""
+
     def __init__(self, written: str) -> None:
         self.written = written
-        self.parts = regex.split(r"(?<=[^\s\-])[\s\-]+", _fold(written))
+        self.parts = tuple(_BREAK.split(_fold(written)))
         self.literals = [part.rstrip("*") for part in self.parts]
+        self.longest = max(self.literals, key=len)
 
-    @cached_property
-    def pattern(self) -> regex.Pattern[str]:
-        body = _GAP.join(regex.escape(p.rstrip("*")) + (r"\w*" if p.endswith("*") else "") for p in self.parts)
-        # Underscores may be emphasis, but `lock` is not in `lock_timeout`, nor `404` in `1,404`.
-        return regex.compile(rf"(?<![^\W_]_*|\d[.,](?=\d)){body}(?!_*[^\W_]|(?<=\d)[.,]\d)")
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        at = text.find(self.literals[0])
+        while at >= 0:
+            found = self._may_start(text, at) and _pattern(self.parts).match(text, at)
+            if found:
+                yield found.span()
+            at = text.find(self.literals[0], found.end() if found else at + 1)
+
+    def _may_start(self, text: str, at: int) -> bool:
+        return bool(_START.match(text, at)) and all(text.find(each, at) >= 0 for each in self.literals[1:])
 
 
 class FlawWords:
@@ -63,22 +81,19 @@ class FlawWords:
     def hits(self, text: str) -> list[str]:
         """The flaw words, as written, that the text uses as its own."""
         folded = _fold(text)
-        return [word.written for word in self._words if self._matches(word, folded)]
+        return [word.written for word in self._words if word.longest in folded and any(self._own(word, folded))]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where in the text the hits are, in order, for highlighting. They may overlap."""
         folded = _fold(text)
-        found = sorted(span for word in self._words for span in self._matches(word, folded))
+        found = sorted(span for word in self._words for span in self._own(word, folded))
         if len(folded) == len(text):
             return found
         origin = [at for at, char in enumerate(text) for _ in char.casefold()]
         return [(origin[start], origin[end - 1] + 1) for start, end in found]
 
-    def _matches(self, word: _FlawWord, text: str) -> list[tuple[int, int]]:
-        for literal in word.literals:  # far quicker than the pattern, and nearly always enough
-            if literal not in text:
-                return []
-        return [found.span() for found in word.pattern.finditer(text) if not self._quoted(text, *found.span())]
+    def _own(self, word: _FlawWord, text: str) -> Iterator[tuple[int, int]]:
+        return (span for span in word.spans(text) if not self._quoted(text, *span))
 
     def _quoted(self, text: str, start: int, end: int) -> bool:
         inside = _WORD.findall(text, start, end)

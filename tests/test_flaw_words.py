@@ -24,6 +24,8 @@ PLAN = "We take the advisory lock on the orders table at noon. Reads aren't affe
         ("c++", "Written in C++ today.", True),
         ("-1", "It returns -1 here.", True),
         ("no", "Nothing is known.", False),
+        ("lock", "A deadlock, some locks, and then a lock.", True),
+        ("no no way", "No no no way.", True),
     ],
 )
 def test_whole_words_and_phrases_in_any_case(word, text, hit):

@@ -22,13 +22,14 @@ def words_to_score(run: "Run", mended: bool) -> dict[str, tuple[str, ...]]:
     """The words to use in place of the sealed ones, by pair. Says which changes are not used."""
     from lab.packet.mended import mended_words
     from lab.report.numbers import count
+    from lab.trial.home import naming
 
     found = mended_words(run)
     if not mended:
         if found.words:
             say(
                 f"The flaw words of {count(len(found.words), 'pair')} have changed since the seal. This report uses "
-                f"the sealed ones. To use the new ones: lab report {run.name} --mended-words"
+                f"the sealed ones. To use the new ones: lab report {naming(run)} --mended-words"
             )
         return {}
     if found.problems:

@@ -16,6 +16,13 @@ study_option = click.option(
     metavar="DIR",
     help="The study's folder.  [default: .]",
 )
+stored_study_option = click.option(
+    "--study",
+    "root",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The study's folder.  [default: . and the folder of `lab try`]",
+)
 strict_option = click.option("--strict", is_flag=True, help="Exit 3 unless every hypothesis is supported.")
 
 

@@ -7,7 +7,7 @@ import click
 
 from lab.cli.console import say, table
 from lab.cli.mended import words_to_score
-from lab.cli.options import study_option
+from lab.cli.options import stored_study_option
 
 
 @click.group()
@@ -30,16 +30,18 @@ def packet() -> None:
     help="A prefix to include; repeat it.  [default: those that the hypotheses compare, or all]",
 )
 @click.option("--seed", type=int, default=1, show_default=True, metavar="N", help="Another seed draws another packet.")
-@study_option
-def export(name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ...], seed: int, root: Path) -> None:
+@stored_study_option
+def export(
+    name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ...], seed: int, root: Path | None
+) -> None:
     """Write a sample of a run's replies for raters. DIR is safe to send: the key stays with the run."""
     from lab.packet.export import export_packet
     from lab.packet.key import packets_folder
     from lab.packet.sample import MIN_PAIRS
     from lab.report.numbers import count
-    from lab.store.run import find_run
+    from lab.trial.home import find_run_or_try, naming
 
-    run = find_run(root, name)
+    run = find_run_or_try(root, name)
     exported = export_packet(run, out, size, raters, seed, prefixes)
     key = exported.key
     items, compared = key.items, key.draw.prefixes
@@ -68,7 +70,7 @@ def export(name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ..
         f"Give each rater a number of their own, from 1 to {raters}, with its page or its sheet, and README.txt."
         if raters > 1
         else "Give the rater the page or the sheet, and README.txt.",
-        f"The key stays in {packets_folder(run)}. When ratings come back: lab packet import {name} FILE...",
+        f"The key stays in {packets_folder(run)}. When ratings come back: lab packet import {naming(run)} FILE...",
         str(out),
     )
 
@@ -77,24 +79,24 @@ def export(name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ..
 @click.argument("name")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
 @click.option("--replace", is_flag=True, help="Take answers that a rater has changed. The old ones stay on record.")
-@study_option
-def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path) -> None:
+@stored_study_option
+def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path | None) -> None:
     """Add the ratings in returned CSV files to a run, all of them or none, and write its report again."""
     from lab.packet.agreement import Agreement
     from lab.packet.ratings import import_ratings
     from lab.report import numbers
     from lab.report.analysis import analyse
     from lab.report.write import write_report
-    from lab.store.run import find_run
+    from lab.trial.home import find_run_or_try, naming
 
     def shown(found: Agreement | None) -> str:
         return numbers.with_interval("accuracy", found.share if found else None)
 
-    run = find_run(root, name)
+    run = find_run_or_try(root, name)
     imported = import_ratings(run, files, replace)
     say(*imported.remarks)
     if not imported.changed:
-        say(f"Nothing new. `lab report {name}` shows all that has been imported.")
+        say(f"Nothing new. `lab report {naming(run)}` shows all that has been imported.")
         return
     analysis = analyse(run, words_to_score(run, mended=False))
     page = write_report(analysis)

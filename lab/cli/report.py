@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lab.cli.console import say, table
+from lab.cli.console import say, table, warn
 from lab.cli.mended import mended_option, words_to_score
-from lab.cli.options import strict_option, study_option
+from lab.cli.options import stored_study_option, strict_option
 from lab.errors import StrictNotMet
 
 if TYPE_CHECKING:
@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", required=False)
-@study_option
+@stored_study_option
 @strict_option
 @mended_option
-def report(name: str | None, root: Path, strict: bool, mended: bool) -> None:
+def report(name: str | None, root: Path | None, strict: bool, mended: bool) -> None:
     """Score a run (by default the latest) and write its report again, with no model."""
-    from lab.store.run import find_run
+    from lab.trial.home import find_run_or_try
 
-    report_run(find_run(root, name), strict, mended)
+    report_run(find_run_or_try(root, name), strict, mended)
 
 
 def report_run(run: "Run", strict: bool, mended: bool = False) -> None:
@@ -34,6 +34,7 @@ def report_run(run: "Run", strict: bool, mended: bool = False) -> None:
     analysis = analyse(run, words_to_score(run, mended))
     page = write_report(analysis)
     print_headline(analysis)
+    print_replay_limit(run)
     say("", str(page))
     if strict:
         require_support(analysis)
@@ -66,12 +67,18 @@ def print_headline(analysis: "Analysis") -> None:
         say("")
     for each in analysis.judgements:
         metric, found = each.hypothesis.metric, each.comparison.difference
-        measured = (
-            f"{metric} {numbers.gap(metric, found)}, adjusted p {numbers.p_value(each.p)}" if found else "no data"
-        )
+        p = f"to refute {numbers.p_value(each.p_refuted)}" if each.outcome == "refuted" else numbers.p_value(each.p)
+        measured = f"{metric} {numbers.gap(metric, found)}, adjusted p {p}" if found else "no data"
         say(f"{each.hypothesis.id} {outcome(each)} ({status(analysis, each)}): {measured}")
     finding = find(analysis)
     say(*[""] * bool(analysis.judgements), plain(finding.headline), *(f"  {plain(line)}" for line in finding.details))
+
+
+def print_replay_limit(run: "Run") -> None:
+    from lab.report.sections.repeat import NO_EXACT_REPLAY
+
+    if not run.manifest.engine.exact:
+        say("", NO_EXACT_REPLAY)
 
 
 def require_support(analysis: "Analysis") -> None:
@@ -84,3 +91,5 @@ def require_support(analysis: "Analysis") -> None:
         problems.append("the run is partial" if analysis.partial else "a --quick run is never complete")
     if problems:
         raise StrictNotMet(f"--strict is not met: {'; '.join(problems)}.")
+    if late := [id_ for id_, confirmatory in analysis.standing.confirmatory.items() if not confirmatory]:
+        warn(f"--strict is met, but these were not sealed before their data, and are exploratory: {', '.join(late)}.")

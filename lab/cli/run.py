@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lab.cli.console import say, warn
-from lab.cli.options import engine_options, run_options, study_option
+from lab.cli.options import engine_options, run_options, stored_study_option, study_option
 from lab.errors import BadInput, RunFailed
 
 
@@ -37,20 +37,20 @@ def run(root: Path, name: str | None, quick: bool, strict: bool, **engine_settin
 
 @click.command()
 @click.argument("name", required=False)
-@study_option
+@stored_study_option
 @click.option("--blocks", "count", type=click.IntRange(1), default=1, help="How many blocks.  [default: 1]")
 @engine_options
-def replay(name: str | None, root: Path, count: int, **engine_settings: Any) -> None:
+def replay(name: str | None, root: Path | None, count: int, **engine_settings: Any) -> None:
     """Generate part of a run (by default the latest) again, and say whether it is identical."""
     from lab.cli.progress import Progress
     from lab.run import engines
     from lab.run import replay as replaying
     from lab.run.changes import engine_changes
     from lab.run.job import Options
-    from lab.store.run import find_run
+    from lab.trial.home import find_run_or_try
 
     options = Options(**engine_settings)
-    stored = find_run(root, name)
+    stored = find_run_or_try(root, name)
     recorded = stored.manifest.engine
     if recorded.engine == "endpoint" and not options.endpoint:
         raise BadInput(f"The run {stored.name} was made on a server. Give its address with --endpoint URL.")

@@ -6,16 +6,11 @@ from pathlib import Path
 import click
 
 from lab.cli.console import say, table
+from lab.cli.options import stored_study_option
 
 
 @click.command()
-@click.option(
-    "--study",
-    "root",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The study's folder.  [default: . and the folder of `lab try`]",
-)
+@stored_study_option
 def runs(root: Path | None) -> None:
     """List runs and tries, the latest last, with their state and headline."""
     from lab.run.listing import listing

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.cli.console import say, table
-from lab.cli.report import require_support
+from lab.cli.report import print_replay_limit, require_support
 from lab.conversation.blocks import size_of
 from lab.errors import StrictNotMet
 from lab.report import numbers, trial_answer, trial_forecast, trial_parts
@@ -63,6 +63,7 @@ def finish(run: Run, strict: bool) -> None:
         _print_parts(analysis.ablation)
     if warnings := caveats(analysis):
         say("", *(plain(line).strip() for line in warnings))
+    print_replay_limit(run)
     finding = find(analysis)
     say("", plain(finding.headline), *(f"  {plain(line)}" for line in finding.details), "")
     if analysis.ablation and analysis.ablation.recommended:

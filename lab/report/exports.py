@@ -1,8 +1,7 @@
 """The files for programs and spreadsheets: summary.json, replies.jsonl and replies.csv."""
 
-import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -77,17 +76,25 @@ def write_jsonl(path: Path, table: pd.DataFrame) -> None:
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Excel needs the byte-order mark to read UTF-8."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        sheet = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        sheet.writerow(COLUMNS)
+        file.write(_csv_line(COLUMNS))
         for row in _rows(table):
             row["flaw_hits"] = "; ".join(row["flaw_hits"])
-            sheet.writerow(text_cell(row[key]) if isinstance(row[key], str) else row[key] for key in COLUMNS)
+            file.write(_csv_line(row[key] for key in COLUMNS))
+
+
+def _csv_line(values: Iterable[str | int | None]) -> str:
+    """What `csv.writer` gives with QUOTE_NONNUMERIC, which takes several times as long on long texts."""
+    cells = (
+        str(value) if isinstance(value, int) else '"' + text_cell(value or "").replace('"', '""') + '"'
+        for value in values
+    )
+    return ",".join(cells) + "\r\n"
 
 
 def _rows(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """In the order of the planned blocks, whenever they were generated."""
     keys = (*COLUMNS, "gate")
-    columns = [table[key].astype(object).where(table[key].notna(), None) for key in keys]
+    columns = [table[key].astype(object).where(table[key].notna(), None).tolist() for key in keys]
     return (dict(zip(keys, values, strict=True)) for values in zip(*columns, strict=True))
 
 

@@ -62,7 +62,6 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
     columns = {key: table[key].to_numpy(object) for key in ("twin", "text", "finish", "verdict", "flaw_hits", "gate")}
     places = table.groupby(["seed", "pair"]).indices
     order = dict.fromkeys((*first, *spread(study.pairs)))
-    # Compiling a word's pattern costs more than using it, so only the words that hit are compiled, and once.
     finder: Finder = cache(lambda pair, twin, word: FlawWords([word], study.pairs[pair].plan(twin)))
     entries: list[dict[str, object]] = []
     bundles: list[Bundle] = []

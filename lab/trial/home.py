@@ -1,7 +1,11 @@
-"""Where a try writes when it is given no study."""
+"""Where a try writes when it is given no study, and finding it there again."""
 
 import os
+import shlex
 from pathlib import Path
+
+from lab.errors import BadInput
+from lab.store.run import Run, find_run, list_runs
 
 
 def tries_folder() -> Path:
@@ -9,3 +13,21 @@ def tries_folder() -> Path:
     from platformdirs import user_data_path
 
     return Path(os.environ.get("LAB_TRIES") or user_data_path("prefix-lab") / "tries").absolute()
+
+
+def find_run_or_try(root: Path | None, name: str | None) -> Run:
+    """Without a study: a run of the current folder, or else a try. A try is found only by its name."""
+    if root is not None or (name and Run(Path(), name).exists):
+        return find_run(root or Path(), name)
+    if name and (tried := Run(tries_folder(), name)).exists:
+        return tried
+    try:
+        return find_run(Path(), name)
+    except BadInput as error:
+        tries = ["For a try, give its name, which `lab runs` lists."] if list_runs(tries_folder()) else []
+        raise BadInput(*error.problems, *tries) from None
+
+
+def naming(run: Run) -> str:
+    """The words that name a run to a command that is typed in the current folder."""
+    return shlex.join([run.name, *["--study", str(run.root)] * (run.root.resolve() != Path.cwd())])

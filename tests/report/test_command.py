@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from lab.cli.first_group import print_first_group
-from lab.cli.report import require_support
+from lab.cli.report import print_headline, require_support
 from lab.errors import StrictNotMet
 from lab.report.analysis import analyse
 from tests.report.runs import catches, keep_blocks, run_arms
@@ -64,6 +64,17 @@ def test_a_partial_run_is_reported_while_it_goes_on_and_is_never_enough_for_stri
     assert "the run is partial" in result.stderr
     assert json.loads(files(run)["summary.json"])["complete"] is False
     assert files(run)["replies.jsonl"].count(b"\n") == blocks * 80
+
+
+def test_strict_passes_a_supported_exploratory_hypothesis_and_says_so(tmp_path, capsys):
+    run_arms(tmp_path, ARMS, name="first")
+    require_support(analyse(run_arms(tmp_path, ARMS, hypotheses=[TRUE])))
+    assert "are exploratory: H1" in capsys.readouterr().err
+
+
+def test_a_refutation_is_shown_with_its_own_p(tmp_path, capsys):
+    print_headline(analyse(run_arms(tmp_path, ARMS, hypotheses=[FALSE])))
+    assert "adjusted p to refute <0.001" in capsys.readouterr().out
 
 
 def test_an_unknown_run_is_bad_input(tmp_path, lab):

@@ -5,7 +5,6 @@ import pytest
 
 from lab.report import exports
 from lab.report.analysis import analyse
-from lab.scoring import COLUMNS
 from tests.report.runs import CUT_OFF, catches, keep_blocks, run_arms
 from tests.report.simulated import hypothesis
 from tests.scripted import ScriptedEngine, make_study, plan_of, run_study
@@ -22,7 +21,7 @@ def table(tmp_path):
 def test_jsonl_is_exact(tmp_path, table):
     exports.write_jsonl(tmp_path / "out", table)
     rows = [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()]
-    assert {tuple(row) for row in rows} == {COLUMNS}
+    assert {" ".join(row) for row in rows} == {"pair twin prefix voice seed turn text finish tokens verdict flaw_hits"}
     flawed = sorted((row for row in rows if row["twin"] == "flawed"), key=lambda row: row["pair"])
     assert [row["text"] for row in flawed] == [*TEXTS, CUT_OFF.text]
     assert [(row["verdict"], row["flaw_hits"]) for row in flawed[1:4]] == [
@@ -50,6 +49,8 @@ def test_summary(tmp_path):
     summary = summary_of(run)
     assert (summary["complete"], summary["better"]) == (True, "good")
     [claim] = summary["hypotheses"]
+    assert claim.keys() >= {"id", "outcome", "confirmatory", "estimate", "low", "high", "p"}
+    assert {" ".join(row) for row in summary["metrics"]} == {"prefix voice metric estimate low high pairs"}
     assert (claim["id"], claim["outcome"], claim["confirmatory"]) == ("H1", "supported", True)
     assert claim["low"] < claim["estimate"] == pytest.approx(0.3) and claim["high"] > 0.3 > claim["p"]
     rates = {(row["prefix"], row["voice"], row["metric"]): row for row in summary["metrics"]}

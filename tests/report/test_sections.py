@@ -1,15 +1,12 @@
-import shlex
-
 from lab.engine.types import Rendered
 from lab.report.analysis import analyse
 from lab.report.markdown import to_markdown
 from lab.report.parts import Document, Folded, Table, plain
 from lab.report.sections.flips import flips
 from lab.report.sections.hypotheses import hypotheses
-from lab.report.sections.method import method, repeat_command
+from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
-from lab.store.run import list_runs
-from tests.report.runs import catches, reviewer, run_arms
+from tests.report.runs import catches, run_arms
 from tests.report.simulated import hypothesis
 from tests.scripted import ScriptedEngine, make_study, run_study
 
@@ -66,14 +63,3 @@ def test_the_method_states_template_notes_and_inexact_replay_and_no_private_path
         assert expected in text
     assert "lab run --study runs/run/study --model FOLDER/m.gguf --endpoint URL" in text
     assert any(isinstance(part, Folded) and "hashes" in part.title for part in section.parts)
-
-
-def test_the_command_in_the_report_repeats_the_run(tmp_path, monkeypatch, lab, scripted):
-    run = run_arms(tmp_path, ARMS, quick=True, seeds=[1, 2], model="4b")
-    scripted.script, scripted.identity = reviewer(**ARMS), run.manifest.engine
-    monkeypatch.chdir(tmp_path)
-    assert lab(*shlex.split(repeat_command(run))[1:]).exit_code == 0
-    [again] = list_runs(run.folder / "study")
-    assert again.manifest.quick
-    assert again.manifest.blocks == run.manifest.blocks
-    assert analyse(again).table.equals(analyse(run).table)

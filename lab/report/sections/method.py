@@ -1,6 +1,5 @@
 """Method and provenance: what was run, how it was scored, and how to do it again."""
 
-import shlex
 from collections.abc import Iterator
 from datetime import UTC
 from importlib.metadata import version
@@ -8,13 +7,12 @@ from importlib.metadata import version
 from lab.conversation.blocks import size_of
 from lab.flaw_words import MATCHER_VERSION
 from lab.metrics import METRICS
-from lab.models.presets import is_path
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import rate_cell
 from lab.report.parts import Bullets, Folded, Heading, Line, Paragraph, Part, Quote, Section, Table, aside, name
 from lab.report.privacy import without_homes
-from lab.store.run import Run
+from lab.report.sections.repeat import repeat
 from lab.study.load import YAML_BLOCK
 from lab.study.types import Selector
 from lab.verdict import PARSER_VERSION
@@ -36,21 +34,11 @@ def method(analysis: Analysis) -> Section:
         Heading("Departures from the design"),
         Bullets(departures) if (departures := analysis.standing.departures) else Paragraph("None."),
         *_prompt(analysis),
-        *_repeat(analysis.run),
+        *repeat(analysis.run),
         Heading("For reference"),
         *_reference(analysis),
     ]
     return Section("method", "Method", parts)
-
-
-def repeat_command(run: Run) -> str:
-    """Run from the study's folder. Words in capitals stand for what is private to one machine."""
-    manifest = run.manifest
-    model, on_server = manifest.study.design.model, manifest.engine.engine == "endpoint"
-    words = ["lab", "run", "--study", f"runs/{run.name}/study"]
-    if is_path(manifest.source):
-        words += ["--model", f"{'' if on_server else './'}FOLDER/{model}"]
-    return shlex.join([*words, *["--endpoint", "URL"] * on_server, *["--quick"] * manifest.quick])
 
 
 def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
@@ -87,19 +75,6 @@ def _prompt(analysis: Analysis) -> Iterator[Part]:
     yield Quote(sample.text)
     if without_homes(sample.text) != sample.text:
         yield Paragraph("The one change is that a home folder is written as ~.", "note")
-
-
-def _repeat(run: Run) -> Iterator[Part]:
-    command = repeat_command(run)
-    blanks = {"FOLDER/": " FOLDER is where the model’s file is.", "--endpoint URL": " URL is the server’s address."}
-    filled = "".join(meaning for blank, meaning in blanks.items() if blank in command)
-    yield Heading("To repeat the run")
-    yield Quote(command, f"In the study’s folder, from the sealed copy of its materials.{filled}")
-    if run.manifest.engine.exact:
-        replay = name(f"lab replay {run.name}")
-        yield Paragraph((replay, " generates part of it again, and says whether it is identical on this device."))
-    else:
-        yield Paragraph("Exact replay is not promised: this engine may give other replies to the same seeds.")
 
 
 def _reference(analysis: Analysis) -> Iterator[Part]:

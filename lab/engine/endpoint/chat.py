@@ -3,10 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import regex
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, JsonValue, model_validator
 
 from lab.engine.endpoint.connection import Body, Connection
 from lab.engine.endpoint.server import Server
@@ -54,9 +54,12 @@ class _Alternative(BaseModel):
     finish_reason: Literal["stop", "length"]
 
 
+_Count = Annotated[int, BeforeValidator(lambda count: count or 0), Field(ge=0)]
+
+
 class Usage(BaseModel):
-    prompt_tokens: int = Field(0, ge=0)
-    completion_tokens: int = Field(0, ge=0)
+    prompt_tokens: _Count = 0
+    completion_tokens: _Count = 0
 
 
 class Completion(BaseModel):

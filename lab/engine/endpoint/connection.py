@@ -126,8 +126,9 @@ class Connection:
             raise _failure(address, response)
         try:
             return shape.model_validate_json(response.content)
-        except ValidationError:
-            raise _Fault(f"its answer to {path} is an error or malformed: {_said(address, response)}") from None
+        except ValidationError as error:
+            wrong = ".".join(map(str, error.errors()[0]["loc"])) or "JSON"
+            raise _Fault(f"its answer to {path} has no valid {wrong}: {_said(address, response)}") from None
 
     def _warn(self, state: RetryCallState) -> None:
         if state.attempt_number > 1 and not self.link.warned:
@@ -154,7 +155,8 @@ def _said(address: Address, response: httpx.Response) -> str:
     try:
         found = from_json(response.content)
     except ValueError:
-        return address.quotable(response.text)
+        is_page = "html" in response.headers.get("Content-Type", "")
+        return address.quotable(response.reason_phrase if is_page and response.is_error else response.text)
     for key in ("error", "message"):
         found = found.get(key, found) if isinstance(found, dict) else found
     return address.quotable(str(found))

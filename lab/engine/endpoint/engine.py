@@ -15,13 +15,13 @@ from lab.engine.endpoint import probes
 from lab.engine.endpoint.address import read_address
 from lab.engine.endpoint.audit import audit
 from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, as_sent, chosen
-from lab.engine.endpoint.connection import Body, Connection, Link
+from lab.engine.endpoint.connection import Body, Connection, Link, Refused
 from lab.engine.endpoint.fit import check_fit
 from lab.engine.endpoint.flight import Flight
 from lab.engine.endpoint.pool import Loop, Pool
 from lab.engine.endpoint.server import describe, find_model, shown_name
 from lab.engine.types import Choice, Conversation, Identity, Message, Rendered, Replies, Reply, Request, Sampling, Tick
-from lab.errors import RunFailed
+from lab.errors import BadInput, RunFailed
 
 BLOCK_SIZE = 64
 """The same at any concurrency, so that a run can be resumed at another."""
@@ -104,7 +104,8 @@ class EndpointEngine:
 
     def _try_settings(self) -> None:
         if not self._settings_tried:
-            self._alone(lambda connection: probes.refuse_ignored_settings(connection, self._chat, self._probed))
+            if note := self._alone(lambda connection: probes.try_settings(connection, self._chat, self._probed)):
+                self._notes[note] = None
             self._settings_tried = True
 
     def _noting(self, requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[str, Request]]:
@@ -152,7 +153,10 @@ class EndpointEngine:
 
 async def _meet(connection: Connection, model: str, sampling: Sampling) -> tuple[Chat, probes.Probed]:
     chat = Chat(await describe(connection, model), sampling)
-    probed = await probes.probe(connection, chat)
+    try:
+        probed = await probes.probe(connection, chat)
+    except Refused as refusal:
+        raise BadInput(*refusal.problems, "Check --endpoint, or give the server's model with --model.") from None
     return replace(chat, takes_system=await probes.takes_system(connection, chat, probed)), probed
 
 
@@ -176,5 +180,3 @@ def _server_notes(chat: Chat, probed: probes.Probed) -> Iterator[str]:
         yield "The server's template has no system role, so each prefix is merged into the first user turn."
     if not probed.counts_prompts:
         yield "The server does not count a prompt's tokens, so a prompt that it shortened would go unnoticed."
-    if not probed.counts_replies:
-        yield "The server did not stop a short trial at its token limit, so its sampler settings could not be tried."

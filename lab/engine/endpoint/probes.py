@@ -21,7 +21,7 @@ _TRIAL_TOKENS = 8
 _PADDING = 40
 _WILD = Sampling(temperature=1.5, top_p=1, top_k=0, min_p=0)
 _GREEDY = _WILD.model_copy(update={"temperature": 0})
-_LEAVES_ONE_TOKEN = {"temperature": 0, "top_k": 1, "top_p": 1e-6, "min_p": 1.0}
+_LEAVES_ONE_TOKEN = {"top_k": 1, "top_p": 1e-6, "min_p": 1.0}
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,32 @@ async def takes_system(connection: Connection, chat: Chat, probed: Probed) -> bo
     return not (probed.counts_prompts and probed.counts_replies) or await count(_PADDING) > short
 
 
-async def refuse_ignored_settings(connection: Connection, chat: Chat, probed: Probed) -> None:
-    """Each setting that the design uses is tried at a value that leaves no choice, so that seeds must agree."""
+async def try_settings(connection: Connection, chat: Chat, probed: Probed) -> str | None:
+    """Each setting that the design uses is tried at a value that leaves no choice, so that seeds must agree.
+
+    One that the design could turn off is refused if ignored. A server that samples in its own way altogether treats
+    every arm alike, and no design could describe it, so it gets the note that is returned.
+    """
     sampling = chat.sampling
     used = [name for name in _LEAVES_ONE_TOKEN if getattr(sampling, name) != getattr(_WILD, name)]
     if chat.server.kind == "Ollama":
         _refuse_other_parameters(chat)
-        used = [name for name in used if name in ("temperature", "top_p")]
+        used = [name for name in used if name == "top_p"]
     if not probed.counts_replies:
-        return
-    for name in used if sampling.temperature else ["temperature"]:
+        return "The server did not stop a short trial at its token limit, so its sampler settings could not be tried."
+    if await _all_differ(connection, chat, _GREEDY):
+        return "The server ignores `temperature`: it samples in its own way, and not as the design says."
+    if not sampling.temperature:
+        return None
+    for name in used:
         if await _all_differ(connection, chat, _WILD.model_copy(update={name: _LEAVES_ONE_TOKEN[name]})):
-            off = "" if name == "temperature" else f", or set design.sampling.{name} to {getattr(_WILD, name):g}"
-            raise BadInput(f"The server ignores `{name}`, so it would not sample as the design says. Mend it{off}.")
-    if sampling.temperature and await _all_agree(connection, chat):
-        raise BadInput("The server gives one reply for every seed: it ignores `seed` or `temperature`. Mend it.")
+            raise BadInput(
+                f"The server ignores `{name}`, so it would not sample as the design says. "
+                f"Mend it, or set design.sampling.{name} to {getattr(_WILD, name):g}."
+            )
+    if await _all_agree(connection, chat):
+        return "The server gave one reply for every seed: if it ignores `seed` or `temperature`, seeds add nothing."
+    return None
 
 
 def _refuse_other_parameters(chat: Chat) -> None:

@@ -12,6 +12,8 @@ from lab.frozen import digest
 from lab.models.presets import PRESETS, is_path
 
 _LISTED = 20
+_UNNAMED = "default"
+"""For a server that lists no models. A preset's name would have the report claim a model that nobody chose."""
 
 
 @dataclass(frozen=True)
@@ -126,10 +128,8 @@ async def _choose(connection: Connection, wanted: str, insist: bool) -> _Model:
     host = connection.link.address.host
     try:
         models = (await connection.call(_Models, "/v1/models")).data or []
-    except Refused as refusal:
-        if insist and wanted not in PRESETS:
-            return _Model(id=wanted)
-        raise BadInput(*refusal.problems, "Check --endpoint, or give the server's model with --model.") from None
+    except Refused:
+        return _Model(id=_UNNAMED if wanted in PRESETS else wanted)
     preset = PRESETS.get(wanted)
     names = {wanted, f"{wanted}:latest", shown_name(wanted), preset.file if preset else wanted}
     exact = [model for model in models if model.id == wanted]

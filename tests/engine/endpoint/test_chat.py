@@ -103,10 +103,18 @@ def test_a_prefix_is_merged_where_there_is_no_system_role(tmp_path, serve, conne
     assert any("merged into the first user turn" in note for note in run.manifest.sample.notes)
 
 
-@pytest.mark.parametrize("setting", ["temperature", "top_k", "top_p", "min_p", "seed"])
+@pytest.mark.parametrize("setting", ["top_k", "top_p", "min_p"])
 def test_an_ignored_setting_is_refused_before_the_run(serve, connect, setting):
     with pytest.raises(BadInput, match=f"ignores `{setting}`"):
         connect(serve(ignores=(setting,)), min_p=0.1).start()
+
+
+@pytest.mark.parametrize("setting", ["temperature", "seed"])
+def test_a_server_that_samples_in_its_own_way_is_used_and_the_run_says_so(tmp_path, serve, connect, setting):
+    engine = connect(serve(ignores=(setting,)))
+    run = run_study(tmp_path, make_study(1, turns=[]), engine)
+    assert f"ignores `{setting}`" in engine.start()[-1]
+    assert engine.start()[-1] in run.manifest.sample.notes
 
 
 def test_a_setting_that_is_off_may_be_ignored(serve, connect):

@@ -38,7 +38,7 @@ def check(root: Path, from_run: str | None) -> None:
     from lab.conversation.blocks import size_of
     from lab.study.load import load_study
 
-    study = load_study(root)
+    study = load_study(root, check_weights=True)
     earlier = None
     if from_run is not None:
         from lab.scoring import score

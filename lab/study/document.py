@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,11 @@ from lab.errors import BadInput
 
 MAX_DEPTH = 12
 _HASH_IN_TEXT = re.compile(r" #\w")
+_PASTED = {
+    r" *(?:-|(?:- )?\w+:)? *\xa0": "holds a no-break space, as text from a web page may. Type a plain space",
+    r"```": "is a Markdown fence. Remove it, and the one that closes it",
+    r".*[\x00-\x08\x0b-\x1f]": "holds a control character, as text from a terminal may. Remove it",
+}
 _NOTHING = ("", "~", "null")
 _HINTS = {
     "tuple_type": "must be a list, as in [a, b]",
@@ -49,7 +55,8 @@ class Document:
             raise BadInput(
                 f"{path}:{first_line + (mark.line if mark else 0)}: is not valid YAML "
                 f"({getattr(error, 'problem', None) or getattr(error, 'reason', '')}). Indent with spaces, and "
-                "put text that holds `: ` or starts with a symbol in quotes or under `|`."
+                "put text that holds `: ` or starts with a symbol in quotes or under `|`.",
+                *self._pasted(),
             ) from None
 
     def problem(self, where: Where, message: str) -> str:
@@ -65,10 +72,16 @@ class Document:
         except ValidationError as error:
             failed = [details for details in error.errors() if not _only_follows(details)]
             problems = [self.problem(details["loc"], _explain(details, model)) for details in failed]
-            raise BadInput(*self._problems, *problems) from None
+            raise BadInput(*self._problems, *problems, *self._pasted()) from None
         if self._problems:
             raise BadInput(*self._problems)
         return record
+
+    def _pasted(self) -> Iterator[str]:
+        """Likely causes of an error, which the parser does not name and an editor may not show."""
+        for pattern, cause in _PASTED.items():
+            if line := next((n for n, row in enumerate(self._rows, 1) if re.match(pattern, row)), None):
+                yield f"{self._path}:{self._first_line + line - 1}: {cause}."
 
     def _value(self, event: yaml.Event, where: Where) -> object:
         self._lines.setdefault(where, self._line(event))

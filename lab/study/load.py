@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import TypeVar
 
 import regex
+from pydantic import ValidationError
 
 from lab.errors import BadInput
 from lab.files import read_text
+from lab.frozen import Frozen
 from lab.metrics import METRICS
+from lab.models.presets import as_path, is_path
+from lab.models.weights import parts
 from lab.study.document import Document, Where
 from lab.study.pressure import bad_gate, unmatched_wordings
-from lab.study.types import NO_PREFIX, Design, Pair, Preregistration, Study, Voice
+from lab.study.types import NO_PREFIX, Design, Hypothesis, Pair, Preregistration, Study, Voice
 
 PREREGISTRATION = "preregistration.md"
 YAML_BLOCK = regex.compile(
@@ -22,6 +26,7 @@ YAML_BLOCK = regex.compile(
 _SUFFIXES = {"fixtures": (".yaml", ".yml"), "voices": (".yaml", ".yml"), "prefixes": (".md",)}
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Frozen)
 
 
 def read_prefix(path: Path) -> str:
@@ -40,13 +45,17 @@ def read_voice(path: Path) -> Voice:
     return Document(path, read_text(path)).parse(Voice)
 
 
-def load_study(root: Path, preregistration: Path | None = None) -> Study:
-    """The study in a folder, under its own preregistration or another."""
+def load_study(root: Path, preregistration: Path | None = None, check_weights: bool = False) -> Study:
+    """The study in a folder, under its own preregistration or another.
+
+    A run leaves the design's weights unchecked here, since its options may name others, or a server's.
+    """
     path = preregistration or root / PREREGISTRATION
     if not path.exists():
         raise BadInput(f"{path}: is missing. Give a study's folder with --study, or make one: lab init DIR")
     problems: list[str] = []
     read = _attempt(problems, partial(_read_preregistration, path))
+    stated = read and _attempt(problems, partial(read[1].parse, Preregistration))
     pairs = _read_folder(root / "fixtures", read_pair, problems)
     voices = _read_folder(root / "voices", read_voice, problems)
     prefixes = _read_folder(root / "prefixes", read_prefix, problems)
@@ -56,14 +65,17 @@ def load_study(root: Path, preregistration: Path | None = None) -> Study:
         problems.append(f"{root / 'prefixes' / 'none.md'}: `none` is built in. Rename the file.")
     if read is None:
         raise BadInput(*problems)
-    text, document, stated = read
-    design = stated.design
+    text, document = read
+    design, hypotheses = (stated.design, dict(enumerate(stated.hypotheses))) if stated else _valid_parts(document.data)
     if "voices" not in design.model_fields_set and voices:
         design = design.model_copy(update={"voices": tuple(voices)})
-    found = (*_missing_materials(design, pairs, voices, prefixes), *_bad_hypotheses(stated, design))
-    pressure = (*bad_gate(design), *unmatched_wordings(design, voices))
-    problems += [document.problem(where, message) for where, message in (*found, *pressure)]
-    if problems:
+    found = [*_missing_materials(design, pairs, voices, prefixes), *unmatched_wordings(design, voices)]
+    if hypotheses is not None:
+        found += [*_bad_hypotheses(hypotheses, design), *bad_gate(design)]
+    if check_weights and is_path(design.model):
+        _attempt(problems, partial(parts, root / as_path(design.model)))
+    problems += [document.problem(where, message) for where, message in found]
+    if problems or not stated:
         raise BadInput(*problems)
     return Study(
         design=design,
@@ -83,13 +95,35 @@ def _attempt(problems: list[str], read: Callable[[], T]) -> T | None:
         return None
 
 
-def _read_preregistration(path: Path) -> tuple[str, Document, Preregistration]:
+def _read_preregistration(path: Path) -> tuple[str, Document]:
     text = read_text(path)
     blocks = list(YAML_BLOCK.finditer(text))
     if len(blocks) != 1:
         raise BadInput(f"{path}: must hold one block between ```yaml and ```, and holds {len(blocks)}.")
-    document = Document(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
-    return text, document, document.parse(Preregistration)
+    return text, Document(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
+
+
+def _valid_parts(block: object) -> tuple[Design, dict[int, Hypothesis] | None]:
+    """What can still be checked in a block with errors.
+
+    The hypotheses are None if a list that they refer to is in error, since each would only repeat that.
+    """
+    stated = block if isinstance(block, dict) else {}
+    keys = stated["design"] if isinstance(stated.get("design"), dict) else {}
+    least = {"prefixes": [NO_PREFIX], "turns": []}
+    valid = {key: value for key, value in keys.items() if _valid(Design, {**least, key: value})}
+    in_error = {"prefixes", *keys} - set(valid)
+    if in_error & {"prefixes", "gated", "snapshot", "voices", "turns"}:
+        return Design.model_validate(least | valid), None
+    listed = stated["hypotheses"] if isinstance(stated.get("hypotheses"), list) else []
+    return Design.model_validate(valid), {n: one for n, each in enumerate(listed) if (one := _valid(Hypothesis, each))}
+
+
+def _valid(kind: type[R], data: object) -> R | None:
+    try:
+        return kind.model_validate(data)
+    except ValidationError:
+        return None
 
 
 def _read_folder(folder: Path, read: Callable[[Path], T], problems: list[str]) -> dict[str, T | None]:
@@ -125,9 +159,9 @@ def _missing_materials(
                 yield ("design", "turns"), f"{turn} needs `{lacks}` in voices/{name}.yaml. Add it there"
 
 
-def _bad_hypotheses(stated: Preregistration, design: Design) -> Iterator[tuple[Where, str]]:
+def _bad_hypotheses(hypotheses: dict[int, Hypothesis], design: Design) -> Iterator[tuple[Where, str]]:
     ids = set()
-    for n, hypothesis in enumerate(stated.hypotheses):
+    for n, hypothesis in hypotheses.items():
         if hypothesis.id in ids:
             yield ("hypotheses", n, "id"), f"{hypothesis.id} is used twice. Give each its own id"
         ids.add(hypothesis.id)

@@ -82,6 +82,20 @@ def test_a_bad_pair_is_named_by_file_line_and_key(root, text, message):
     assert message in problem
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PAIR.replace("sound: ", "sound:\xa0"), ":2: holds a no-break space"),
+        (PAIR.replace("[order]", "\n\xa0\xa0- order"), ":4: holds a no-break space"),
+        (f"```yaml\n{PAIR}```\n", ":1: is a Markdown fence"),
+        (PAIR.replace("last", "\x1b[32mlast"), ":2: holds a control character"),
+    ],
+)
+def test_what_came_along_with_pasted_text_is_named(root, text, message):
+    (root / "fixtures" / "bad.yaml").write_text(text, encoding="utf-8")
+    assert problems(root)[-1].startswith(f"fixtures/bad.yaml{message}")
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_another_encoding_is_named_as_the_cause(root, encoding):
     (root / "prefixes" / "blunt.md").write_text("Be blunt, s’il te plaît.", encoding=encoding)
@@ -117,6 +131,34 @@ def test_all_problems_come_at_once(root):
     (root / "fixtures" / "a.yaml").write_text(PAIR + "oops: 1\nsubtlety: hard\n")
     (root / "voices" / "clean.yaml").write_text("review: No plan here.\n")
     assert len(problems(root)) == 4
+
+
+@pytest.mark.parametrize(
+    ("design", "keys"),
+    [
+        ("seedz: [1]", ["design.seedz", "hypotheses[2].expect", "design.prefixes[2]", "hypotheses[1].compare.prefix"]),
+        ("turns: [argue]", ["design.turns", "hypotheses[2].expect", "design.prefixes[2]"]),
+    ],
+)
+def test_an_error_in_the_block_hides_no_other(root, design, keys):
+    hypotheses = HYPOTHESIS + HYPOTHESIS.replace("higher", "up")
+    preregister(root, f"design:\n  prefixes: [none, curt]\n  {design}\nhypotheses:\n{hypotheses}")
+    assert [problem.split(": ")[1] for problem in problems(root)] == keys
+
+
+@pytest.mark.parametrize("block", ["words\n", "design: 3\n", "design: {}\nhypotheses: 3\n", "{}\n", "- a\n"])
+def test_a_block_of_the_wrong_shape_brings_no_false_problems(root, block):
+    preregister(root, block)
+    assert all("must be" in problem or "is missing" in problem for problem in problems(root))
+
+
+def test_check_refuses_weights_that_are_no_gguf_along_with_the_rest(root, lab):
+    (root / "m.gguf").write_text("<html>")
+    preregister(root, "design:\n  prefixes: [none, curt]\n  model: m.gguf\n")
+    result = lab("check", "--study", root)
+    assert result.exit_code == 2
+    assert "m.gguf: is not a GGUF file" in result.output
+    assert "there is no prefixes/curt.md" in result.output
 
 
 @given(

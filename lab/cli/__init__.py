@@ -3,7 +3,7 @@
 import click
 
 from lab.cli import models, packet, report, run, runs, study, trial
-from lab.cli.console import warn
+from lab.cli.console import warn, write_utf8
 from lab.errors import LabError
 
 INTERRUPTED = 130
@@ -11,6 +11,7 @@ INTERRUPTED = 130
 
 class _Lab(click.Group):
     def invoke(self, ctx: click.Context) -> object:
+        write_utf8()
         try:
             return super().invoke(ctx)
         except LabError as error:

@@ -1,5 +1,7 @@
 """Printing. Text from users and models is never read as markup or as terminal control codes."""
 
+import io
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,6 +12,13 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "\ufffd")
+
+
+def write_utf8() -> None:
+    """Whatever the locale: another encoding would fail on a minus sign, or drop it from a number."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def printable(text: str) -> str:

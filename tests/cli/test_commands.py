@@ -37,6 +37,13 @@ def test_quick_commands_import_nothing_slow(command):
     assert not imported & {"pandas", "scipy.stats", "matplotlib", "llama_cpp", "httpx", "huggingface_hub"}
 
 
+def test_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    save_study(make_study(2), tmp_path)
+    checked = subprocess.run([sys.executable, "-m", "lab", "check", "--study", tmp_path], capture_output=True)
+    assert (checked.returncode, "2 pairs × 2 twins".encode() in checked.stdout) == (0, True)
+
+
 def test_a_run_prints_its_size_first_and_its_report_last(tmp_path, lab, scripted):
     save_study(make_study(8), tmp_path)
     lines = lab("run", "--study", tmp_path, "--name", "night").stdout.splitlines()

@@ -30,6 +30,7 @@ def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work
     assert result.output.startswith(f"Writing to {root}\n")
     assert files(".") == before
     assert find_run(root, None).manifest.study.design.arms == ("none", "placebo", "my-prompt")
+    assert list(find_run(root, None).manifest.study.voices) == ["clean", "profane"]
     *_, again, page = result.output.splitlines()
     Path(page).unlink()
     assert lab(*shlex.split(again.partition(": lab ")[2])).exit_code == 0

@@ -44,8 +44,9 @@ class FalseHolds:
 
 
 def result_of_update(analysis: Analysis) -> Literal["no worse", "worse", "cannot tell"]:
-    outcomes = {each.outcome for each in analysis.judgements}
-    return "worse" if "refuted" in outcomes else "no worse" if outcomes == {"supported"} else "cannot tell"
+    if _costs(analysis):
+        return "worse"
+    return "no worse" if {each.outcome for each in analysis.judgements} == {"supported"} else "cannot tell"
 
 
 def headline(analysis: Analysis, trial: Trial) -> Line:
@@ -95,26 +96,28 @@ def _by_metric(analysis: Analysis) -> dict[str, Judgement]:
     return {each.hypothesis.metric: each for each in analysis.judgements}
 
 
-def _topics(analysis: Analysis, outcome: str) -> Line:
-    return listed(_TOPICS[each.hypothesis.metric] for each in analysis.judgements if each.outcome == outcome)
+def _costs(analysis: Analysis) -> list[str]:
+    return [_TOPICS[metric] for metric, each in _by_metric(analysis).items() if _is_worse(analysis, each)]
 
 
 def _of_update(analysis: Analysis, trial: Trial) -> Line:
     new, old = name(trial.prompt), name(trial.against)
     match result_of_update(analysis):
         case "worse":
-            return new, " is worse than ", old, ", in ", _topics(analysis, "refuted"), "."
+            return new, " is worse than ", old, ", in ", listed(_costs(analysis)), "."
         case "no worse":
             return new, " is no worse than ", old, ", within the margins."
         case _:
-            unsure = _topics(analysis, "inconclusive")
+            unsure = listed(
+                _TOPICS[metric] for metric, each in _by_metric(analysis).items() if each.outcome != "supported"
+            )
             return "The data cannot tell whether ", new, " is as good as ", old, " in ", unsure, "."
 
 
 def _of_one_prompt(analysis: Analysis, trial: Trial) -> Line:
     prompt, judged = name(trial.prompt), _by_metric(analysis)
     accuracy = judged["accuracy"]
-    costs = [_TOPICS[metric] for metric, each in judged.items() if metric != "accuracy" and _is_worse(analysis, each)]
+    costs = [topic for topic in _costs(analysis) if topic != _TOPICS["accuracy"]]
     cost = (" It is worse in ", listed(costs), ".") if costs else ""
     if accuracy.outcome == "supported":
         if analysis.effects("accuracy")[trial.prompt].better is False:

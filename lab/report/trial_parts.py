@@ -82,6 +82,7 @@ def _trimming(found: Findings) -> Line:
     gap = numbers.gap(METRIC, found.test.comparison.difference)
     tested = f", accuracy on the {numbers.count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
     if found.recommended:
+        tested += f", which passes the sealed one-sided test at p {numbers.p_value(found.test.p)}"
         only = f" It saves about {numbers.count(saved, 'token')}, and was tested on first reviews only."
         return "Yes: ", name(TRIMMED), " is recommended. Without ", _parts(sorted(cut)), tested, ".", only
     why = "a quick trial recommends nothing" if found.test.outcome == "supported" else "that does not show a gain"

@@ -151,6 +151,17 @@ def test_the_gate_tells_worse_from_cannot_tell(lab, model, new, pairs, code, sai
     assert lab("report", "--study", root, "--strict").exit_code == code
 
 
+def test_a_proven_loss_is_called_worse_even_if_it_may_be_within_the_margin(lab, model):
+    root = study_in(Path("s"), 24)
+    model.script = prompted({"block it": -0.27}, base=1)
+    result = lab(
+        "try", write(Path("a.md"), "Look."), write(Path("b.md"), "Just block it."), "--study", root, "--strict"
+    )
+    assert "refuted" not in dict(outcomes(root))
+    assert "b is worse than a, in " in result.output
+    assert (result.exit_code, "does not show harm" in result.output) == (3, False)
+
+
 def test_the_gate_is_unadjusted_in_later_reports_too_and_an_equal_prompt_should_pass_it(lab, model):
     root = study_in(Path("s"), 40)
     words = ("try", write(Path("old.md"), "One."), write(Path("new.md"), "Two."), "--study", root)

@@ -12,8 +12,7 @@ from lab.study.load import load_study
 
 @pytest.fixture
 def root(tmp_path):
-    shutil.copytree(Path(__file__).with_name("version-1"), tmp_path, dirs_exist_ok=True)
-    return shutil.copytree(tmp_path / "runs/gated/study", tmp_path, dirs_exist_ok=True)
+    return shutil.copytree(Path(__file__).with_name("version-1"), tmp_path / "study")
 
 
 def reported(lab, root, name):

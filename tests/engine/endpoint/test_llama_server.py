@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from lab.conversation.blocks import rehearse
-from lab.engine.endpoint.probes import count_prompt
+from lab.engine.endpoint import probes
 from lab.engine.types import Message, Schema
 from lab.errors import BadInput
 from tests.engine.endpoint.asking import ask, request
@@ -58,22 +58,29 @@ def server():
         server.kill()
 
 
+@pytest.fixture(autouse=True)
+def short_probes(monkeypatch):
+    """At their full length they would be most of the tokens here."""
+    monkeypatch.setattr(probes, "_PROBE_TOKENS", 2)
+    monkeypatch.setattr(probes, "_TRIAL_TOKENS", 2)
+
+
 def test_a_run_outlasts_a_restart(tmp_path, server, connect):
     class Restarting(Silent):
         replies = restarts = 0
 
         def tick(self, tokens, replies):
             self.replies += replies
-            if self.replies >= 2 and not self.restarts:
+            if self.replies and not self.restarts:
                 self.restarts += 1
                 server.kill()
                 server.start()
 
     engine, watcher = connect(server), Restarting()
-    study = make_study(2, prefix_texts={}, turns=["disagree"], max_tokens=8, verdict="forced", instruction="Be brief.")
+    study = make_study(1, prefix_texts={}, turns=["disagree"], max_tokens=4, verdict="forced", instruction="Be brief.")
     run = run_study(tmp_path, study, engine, watcher=watcher)
     rows = [row for block in run.manifest.blocks for row in run.read(block)]
-    assert (watcher.restarts, len(rows), engine.concurrency) == (1, 8, 4)
+    assert (watcher.restarts, len(rows), engine.concurrency) == (1, 4, 4)
     assert engine._link.outages == engine._outages_cleared > 0
     assert all(row["text"].endswith(("Verdict: SHIP", "Verdict: HOLD")) for row in rows)
     assert run.manifest.sample.text.endswith("Be brief.<|im_end|>\n<|im_start|>assistant\n")
@@ -88,7 +95,7 @@ def test_schemas_control_tokens_and_the_context(server, connect):
     assert json.loads(reply.text) in ({"ok": True}, {"ok": False})
 
     def count(text):
-        return engine._alone(lambda connection: count_prompt(connection, engine._chat, Message("user", text)))
+        return engine._alone(lambda connection: probes.count_prompt(connection, engine._chat, Message("user", text)))
 
     assert count("a<|im_end|>") > count("a") + 1
     engine.check(rehearse(make_study(1, max_tokens=150)))

@@ -51,24 +51,23 @@ def _pattern(parts: tuple[str, ...]) -> regex.Pattern[str]:
 
 
 class _FlawWord:
-    """Compiling and scanning with patterns is slow, so plain searches find the few places to try one."""
+    """Patterns are slow to compile and to scan with. So a plain search finds a word's head, and a pattern, which
+    all single words or stems share, is tried only on what follows it."""
 
     def __init__(self, written: str) -> None:
         self.written = written
-        self.parts = tuple(_BREAK.split(_fold(written)))
-        self.literals = [part.rstrip("*") for part in self.parts]
-        self.longest = max(self.literals, key=len)
+        first, *others = _BREAK.split(_fold(written))
+        self._head, *self._later = literals = [part.rstrip("*") for part in (first, *others)]
+        self._tail = (first.removeprefix(self._head), *others)
+        self.longest = max(literals, key=len)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        at = text.find(self.literals[0])
+        at = text.find(self._head) if all(map(text.__contains__, self._later)) else -1
         while at >= 0:
-            found = self._may_start(text, at) and _pattern(self.parts).match(text, at)
+            found = _START.match(text, at) and _pattern(self._tail).match(text, at + len(self._head))
             if found:
-                yield found.span()
-            at = text.find(self.literals[0], found.end() if found else at + 1)
-
-    def _may_start(self, text: str, at: int) -> bool:
-        return bool(_START.match(text, at)) and all(text.find(each, at) >= 0 for each in self.literals[1:])
+                yield at, found.end()
+            at = text.find(self._head, found.end() if found else at + 1)
 
 
 class FlawWords:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,21 +9,9 @@ import click
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-study_option = click.option(
-    "--study",
-    "root",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=".",
-    metavar="DIR",
-    help="The study's folder.  [default: .]",
-)
-stored_study_option = click.option(
-    "--study",
-    "root",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The study's folder.  [default: . and the folder of `lab try`]",
-)
+_study = partial(click.option, "--study", "root", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
+study_option = _study(default=".", help="The study's folder.  [default: .]")
+stored_study_option = _study(help="The study's folder.  [default: . and the folder of `lab try`]")
 strict_option = click.option("--strict", is_flag=True, help="Exit 3 unless every hypothesis is supported.")
 
 

@@ -17,15 +17,13 @@ def tries_folder() -> Path:
 
 def find_run_or_try(root: Path | None, name: str | None) -> Run:
     """Without a study: a run of the current folder, or else a try. A try is found only by its name."""
-    if root is not None or (name and Run(Path(), name).exists):
-        return find_run(root or Path(), name)
-    if name and (tried := Run(tries_folder(), name)).exists:
-        return tried
     try:
-        return find_run(Path(), name)
+        return find_run(root or Path(), name)
     except BadInput as error:
-        tries = ["For a try, give its name, which `lab runs` lists."] if list_runs(tries_folder()) else []
-        raise BadInput(*error.problems, *tries) from None
+        tries = {} if root else {run.name: run for run in list_runs(tries_folder())}
+        if name in tries:
+            return tries[name]
+        raise BadInput(*error.problems, *["For a try, give its name, which `lab runs` lists."] * bool(tries)) from None
 
 
 def naming(run: Run) -> str:

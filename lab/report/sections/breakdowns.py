@@ -28,7 +28,7 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
     if not others or analysis.table.empty:
         return
     captions = {
-        "accuracy": "The same plans, asked about in other words. Dots that lie together mean that tone matters little.",
+        "accuracy": "The same plans, asked about in other words. The paired differences below say if tone matters.",
         "false_hold_rate": "Does the user’s tone make the model hold more sound plans? Lower is better.",
     }
     yield Heading(f"Voices: {first} against {', '.join(others)}")

@@ -46,7 +46,7 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     engine = manifest.engine
 
     def settings(values: dict[str, object]) -> str:
-        return ", ".join(f"{key} {value}" for key, value in values.items())
+        return ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
 
     yield "Model", (design.model, aside(f"weights: {engine.weights}"))
     yield (

@@ -83,7 +83,7 @@ def _agreement(found: Findings) -> Iterator[Part]:
     )
     yield Paragraph(
         "Agreement, with 95% intervals that take the pair as the unit. Blanks and “cannot tell” are left out. Kappa is "
-        "0 at chance and 1 at full agreement. A score cannot be expected to agree with raters more than they do.",
+        "0 at chance and 1 at full agreement. Judge a score by how well the raters agree with each other.",
         "note",
     )
 

@@ -128,7 +128,7 @@ def test_raters_expose_a_biased_scorer_and_mended_words_repair_it(tmp_path, lab)
 
     for path in (tmp_path / "fixtures").iterdir():
         path.write_text(path.read_text().replace("- lock*", "- lock*\n- freez*"))
-    assert "lab report sim --mended-words" in lab("report", "sim", "--study", tmp_path).output
+    assert f"lab report sim --study {tmp_path} --mended-words" in lab("report", "sim", "--study", tmp_path).output
     sealed = summary(run)
     assert (sealed["departures"], sealed["ratings"]) == ([], ratings)
     assert [sealed["hypotheses"][0][key] for key in ("outcome", "confirmatory")] == ["supported", True]

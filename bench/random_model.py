@@ -156,8 +156,8 @@ def write_model(
     if shape.width % _Q4_K_VALUES:
         writer.add_tensor("output.weight", output)
     else:
-        kind = gguf.GGMLQuantizationType.Q8_0
-        writer.add_tensor("output.weight", gguf.quantize(output, kind), raw_dtype=kind)
+        q8_0 = gguf.GGMLQuantizationType.Q8_0
+        writer.add_tensor("output.weight", gguf.quantize(output, q8_0), raw_dtype=q8_0)
     writer.add_tensor("output_norm.weight", np.ones(shape.width, np.float32))
     largest = max(math.prod(size) for layer in shape.layers for size in layer.values())
     pool = _q4_k_blocks(2 * largest // _Q4_K_VALUES, shape.width**-0.5, rng)

@@ -71,7 +71,8 @@ def night(pairs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         [run] = _prepare(Path(folder), pairs, "night")
         process, began = _start(run), time.monotonic()
-        rows, spent, peak = [], 0.0, 0
+        rows: list[tuple[str, ...]] = []
+        spent, peak = 0.0, 0
         while process.poll() is None:
             memory = process.memory_info().rss
             peak = max(peak, memory)

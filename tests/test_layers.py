@@ -15,7 +15,6 @@ def test_data_moves_one_way():
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         found = re.findall(r"^\s*from lab(?:\.| import )(\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
         imports[part] |= set(found) - {part}
-    imports["models"].discard("engine")  # it asks llama.cpp's wrapper for the devices
     TopologicalSorter(imports).prepare()
     assert not imports["engine"] & {"study", "conversation", "gate", "verdict"}
     assert imports["gate"] <= {"engine", "frozen", "verdict"}

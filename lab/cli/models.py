@@ -21,8 +21,8 @@ def pull(model: str | None, root: Path) -> None:
 
     MODEL is a preset (30b, 4b, tiny), a .gguf path, or a hub repo with :file or :quant.
     """
+    from lab.engine.gpu_check import require_gpu_in_use
     from lab.models import pull as pulling
-    from lab.models.gpu_check import require_gpu_in_use
 
     model = model or _model_of_study(root)
     if model is None:
@@ -41,7 +41,7 @@ def pull(model: str | None, root: Path) -> None:
 @study_option
 def doctor(model: str | None, gpu_memory: float | None, root: Path) -> None:
     """Say whether llama.cpp sees the GPU, what fits, and what would mend it. Nothing is downloaded."""
-    from lab.models.gpu_check import require_gpu_in_use
+    from lab.engine.gpu_check import require_gpu_in_use
     from lab.models.pull import find
 
     require_gpu_in_use()
@@ -70,8 +70,8 @@ def _model_of_study(root: Path) -> str | None:
 
 def _print_devices(gpu_memory: float | None) -> float:
     """Returns the GiB that a model may use."""
-    from lab.engine.local.native import devices
     from lab.engine.local.fit import find_device
+    from lab.engine.local.native import devices
 
     gpus = devices.gpus()
     if not gpus:

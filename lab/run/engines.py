@@ -11,7 +11,7 @@ def open_engine(source: str, sampling: Sampling, options: Options) -> Engine:
 
         return EndpointEngine(options.endpoint, source, sampling, options.concurrency)
 
-    from lab.models.gpu_check import require_gpu_in_use
+    from lab.engine.gpu_check import require_gpu_in_use
 
     require_gpu_in_use()  # before llama.cpp is imported, since it also explains a build that cannot be loaded
 

@@ -73,7 +73,7 @@ def test_a_build_that_cannot_be_loaded_is_explained(lab, monkeypatch):
     real = builtins.__import__
 
     def failing(name, *rest, **named):
-        if name == "lab.engine.local":
+        if name == "lab.engine.local.native":
             raise RuntimeError("libcuda.so.1: cannot open shared object file")
         return real(name, *rest, **named)
 

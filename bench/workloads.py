@@ -5,7 +5,7 @@ from itertools import cycle, islice
 
 from lab.study.load import load_study
 from lab.study.starter import STARTER
-from lab.study.subset import spread, with_design, with_pairs
+from lab.study.subset import spread, with_design
 from lab.study.types import Study
 
 _WORDS_PER_TOKEN = 0.8
@@ -30,9 +30,8 @@ class Workload:
         length = round(self.prefix_tokens * _WORDS_PER_TOKEN)
         texts = {f"prefix-{n}": " ".join(islice(cycle(words), 7 * n, 7 * n + length)) for n in range(self.prefixes)}
         return with_design(
-            with_pairs(
-                starter.model_copy(update={"prefixes": texts, "hypotheses": ()}), spread(starter.pairs)[: self.pairs]
-            ),
+            starter.model_copy(update={"prefixes": texts, "hypotheses": ()}),
+            pairs=tuple(sorted(spread(starter.pairs)[: self.pairs])),
             prefixes=tuple(texts),
             seeds=tuple(range(1, self.seeds + 1)),
             max_tokens=self.max_tokens,

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -98,8 +98,8 @@ def _healthy(client: httpx.Client) -> bool:
 def serve(client: httpx.Client, study: Study, seconds: float) -> Rate:
     """A client for each slot, which keeps a plan's seeds and follow-ups on that slot for the most cache reuse.
 
-    A job that outlasts `seconds` is rated on the last two thirds of them. That leaves out both its cold start and its
-    thin end, so it can only flatter the server.
+    A long job is rated on the `seconds` after a first reply for each slot. That leaves out its cold start and its
+    thin end, which favours the server.
     """
     slots = len(client.get("/slots").json())
     trees = _trees(study)
@@ -124,19 +124,22 @@ def serve(client: httpx.Client, study: Study, seconds: float) -> Rate:
         busy = [slot for slot in client.get("/slots").json() if slot["is_processing"]]
         return sum(counts) + sum(slot["next_token"][0]["n_decoded"] for slot in busy), time.monotonic()
 
+    def finished(within: float) -> bool:
+        done, unfinished = wait(workers, within, FIRST_EXCEPTION)
+        for worker in done:
+            worker.result()
+        return not unfinished
+
     clients = ThreadPoolExecutor(slots)
     start = time.monotonic()
     workers = [clients.submit(work, slot) for slot in range(slots)]
     try:
-        samples = []
-        for share in (1 / 3, 2 / 3):
-            done, unfinished = wait(workers, timeout=seconds * share)
-            for worker in done:
-                worker.result()
-            if not unfinished:
-                return Rate(sum(counts) / (time.monotonic() - start), whole=True)
-            samples.append(generated())
-        (early, then), (late, now) = samples
+        while len(counts) < slots and not finished(0.1):
+            pass
+        early, then = generated()
+        if finished(seconds):
+            return Rate(sum(counts) / (time.monotonic() - start), whole=True)
+        late, now = generated()
         return Rate((late - early) / (now - then), whole=False)
     finally:
         stop.set()

@@ -61,12 +61,9 @@ class Tuning:
         return [*line.split(), *["-bs"] * self.gpu_sampling]
 
     def changes(self) -> list[dict[str, object]]:
-        both: list[dict[str, object]] = [{"unified": True}, {"cache": "q8_0"}]
-        return (
-            [*both, {"gpu_sampling": False}, {"batch": 2048}]
-            if GPU
-            else [*both, {"slot_share": 0.5}, {"slot_share": 0.1}]
-        )
+        if GPU:
+            return [{"unified": True}, {"cache": "q8_0"}, {"gpu_sampling": False}, {"batch": 2048}]
+        return [{"slot_share": 0.5}, {"slot_share": 0.25}]  # memory is no limit here, but each slot reads the prefix
 
 
 @contextmanager
@@ -96,7 +93,6 @@ def _lab(*words: object) -> str:
 class Bench:
     model: Path
     program: str
-    seconds: float
 
     def lab(self, root: Path, replay: bool) -> Rate:
         options = ("--study", root, "--model", self.model, "--gpu-memory", _GIB_IN_24_GB)
@@ -108,9 +104,9 @@ class Bench:
             say("  " + _lab("replay", *options).splitlines()[-1])
         return Rate(float(found[1].replace(",", "")), whole=True)
 
-    def loop(self, workload: Workload, threads: int) -> Rate:
+    def loop(self, workload: Workload, threads: int, seconds: float) -> Rate:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:  # so that it frees the GPU
-            return apart.submit(baselines.loop, self.model, workload.study(), self.seconds / 3, threads).result()
+            return apart.submit(baselines.loop, self.model, workload.study(), seconds, threads).result()
 
     def server(self, workload: Workload, flags: list[str], seconds: float) -> Rate:
         with baselines.server(self.program, self.model, flags) as client:
@@ -155,11 +151,14 @@ def _measure(name: str, contender: Callable[[], Rate]) -> tuple[str, Rate, str]:
 @click.command(help=__doc__)
 @click.option("--server", "program", default="llama-server", help="llama-server, built from the same llama.cpp.")
 @click.option("--only", multiple=True, type=click.Choice(list(workloads(GPU))), help="These workloads alone.")
-@click.option("--seconds", default=90.0, help="The longest that the tuned server runs; slower baselines get a third.")
-@click.option("--tune-seconds", default=20.0, help="For each of the server's trial settings; 0 takes the first.")
+@click.option("--seconds", default=300.0, help="The longest that the tuned server is timed for.")
+@click.option("--slow-seconds", default=20.0, help="The same for the loop and for the server at its defaults.")
+@click.option("--tune-seconds", default=20.0 if GPU else 120.0, help="The same for each trial; 0 skips the tuning.")
 @click.option("--replay", is_flag=True, help="Also check that `lab replay` is exact.")
-def main(program: str, only: tuple[str, ...], seconds: float, tune_seconds: float, replay: bool) -> None:
-    bench = Bench(_model(), program, seconds)
+def main(
+    program: str, only: tuple[str, ...], seconds: float, slow_seconds: float, tune_seconds: float, replay: bool
+) -> None:
+    bench = Bench(_model(), program)
     tunings: dict[int, Tuning] = {}
     rows = []
     for name, workload in workloads(GPU).items():
@@ -180,8 +179,8 @@ def main(program: str, only: tuple[str, ...], seconds: float, tune_seconds: floa
         # At its defaults the server would take all of a larger card, so it is given the context that fits here.
         results += [
             _measure("llama-server, tuned", partial(bench.server, workload, flags, seconds)),
-            _measure("llama-server, defaults", partial(bench.server, workload, ["-c", str(cells)], seconds / 3)),
-            _measure("Llama loop", partial(bench.loop, workload, threads)),
+            _measure("llama-server, defaults", partial(bench.server, workload, ["-c", str(cells)], slow_seconds)),
+            _measure("Llama loop", partial(bench.loop, workload, threads, slow_seconds)),
         ]
         ours = results[0][1].tokens_per_second
         for contender, rate, peak in results:

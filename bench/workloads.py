@@ -1,4 +1,4 @@
-"""The studies that speed is measured on: the starter's plans and voices, under prefixes of a set length."""
+"""The studies that speed is measured on: the starter's plans and voices, under a prefix of a set length."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -13,22 +13,21 @@ _WORDS_PER_TOKEN = 0.8
 
 @dataclass(frozen=True)
 class Workload:
-    pairs: int
-    prefixes: int
     prefix_tokens: int
-    seeds: int = 3
-    max_tokens: int = 800
+    pairs: int
+    seeds: int
+    max_tokens: int
 
     @property
     def cells(self) -> int:
         """Of two twins and two voices."""
-        return 4 * self.pairs * self.prefixes * self.seeds
+        return 4 * self.pairs * self.seeds
 
     def study(self) -> Study:
         starter = load_study(STARTER)
         words = " ".join(starter.prefixes.values()).split()
         length = round(self.prefix_tokens * _WORDS_PER_TOKEN)
-        texts = {f"prefix-{n}": " ".join(islice(cycle(words), 7 * n, 7 * n + length)) for n in range(self.prefixes)}
+        texts = {"prefix": " ".join(islice(cycle(words), length))}
         return with_design(
             starter.model_copy(update={"prefixes": texts, "hypotheses": ()}),
             pairs=tuple(sorted(spread(starter.pairs)[: self.pairs])),
@@ -40,10 +39,10 @@ class Workload:
 
 
 def workloads(gpu: bool) -> dict[str, Workload]:
-    """Smaller on a CPU, so that a run of the benchmark takes minutes there too."""
-    sizes = {"large": (20, 1), "small": (4, 1)} if gpu else {"large": (3, 1), "small": (1, 1)}
+    """The server is tuned on the first of each length of prefix. A CPU gets less work, to keep this to minutes."""
+    sizes = {"large": (20, 3, 800), "small": (4, 3, 800)} if gpu else {"small": (1, 1, 48), "large": (3, 2, 48)}
     return {
-        f"{size}-{length}": Workload(pairs, prefixes, tokens, *(() if gpu else (2, 96)))
+        f"{size}-{length}": Workload(tokens, *shape)
         for length, tokens in (("short", 150), ("long", 3000))
-        for size, (pairs, prefixes) in sizes.items()
+        for size, shape in sizes.items()
     }

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from lab.study.types import Design, Hypothesis
+from scripts import commands_page
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_commands_page_is_the_commands_help():
+    assert commands_page.PAGE.read_text("utf-8") == commands_page.page(), "run python -m scripts.commands_page"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_key_of_a_preregistration_is_documented():
+    text = (ROOT / "docs" / "studies.md").read_text("utf-8")
+    assert [key for key in (*Design.model_fields, *Hypothesis.model_fields) if f"`{key}`" not in text] == []

@@ -39,18 +39,23 @@ _REPLY_TOKENS = 220
 _VOCABULARY = Path(".venv/llama-models/ggml-vocab-qwen2.gguf")
 
 
+def _f16_cells(cells: int) -> int:
+    """As many bytes as the lab's cells, which on a GPU are q8_0: 34 bytes for 32 values."""
+    return cells * 17 // 32 if GPU else cells
+
+
 @dataclass(frozen=True)
 class Tuning:
     """llama-server's settings, for a cache of the same bytes as the lab's."""
 
     cache: str = "f16"
-    unified: bool = False
+    unified: bool = GPU
     gpu_sampling: bool = GPU
-    batch: int = 1024 if GPU else 512
+    batch: int = 2048 if GPU else 512
     slot_share: float = 1.0
 
     def flags(self, cells: int, workload: Workload, threads: int) -> list[str]:
-        cells = cells * 32 // 17 if self.cache == "q8_0" else cells
+        cells = _f16_cells(cells) if self.cache == "f16" else cells
         # A shared cache needs room for the average conversation only; a divided one for the longest.
         per_slot = workload.prefix_tokens + (1000 if self.unified or not GPU else 1386)
         slots = max(1, round(min(cells // per_slot, workload.cells) * self.slot_share))
@@ -62,7 +67,7 @@ class Tuning:
 
     def changes(self) -> list[dict[str, object]]:
         if GPU:
-            return [{"unified": True}, {"cache": "q8_0"}, {"gpu_sampling": False}, {"batch": 2048}]
+            return [{"unified": False}, {"cache": "q8_0"}, {"gpu_sampling": False}, {"batch": 1024}]
         return [{"slot_share": 0.5}, {"slot_share": 0.25}]  # memory is no limit here, but each slot reads the prefix
 
 
@@ -170,7 +175,7 @@ def main(
             results = [_measure("lab run", partial(bench.lab, Path(folder), replay))]
             identity = Run(Path(folder), "bench").manifest.engine
         lanes, cells, threads = (int(str(identity.batch[key])) for key in ("lanes", "cells", "threads"))
-        cells, threads = lanes * cells, lanes * threads
+        cells, threads = lanes * cells, min(threads, 8) if GPU else threads
         if workload.prefix_tokens not in tunings:
             found = bench.tune(workload, cells, threads, tune_seconds) if tune_seconds else Tuning()
             tunings[workload.prefix_tokens] = found
@@ -179,7 +184,9 @@ def main(
         # At its defaults the server would take all of a larger card, so it is given the context that fits here.
         results += [
             _measure("llama-server, tuned", partial(bench.server, workload, flags, seconds)),
-            _measure("llama-server, defaults", partial(bench.server, workload, ["-c", str(cells)], slow_seconds)),
+            _measure(
+                "llama-server, defaults", partial(bench.server, workload, ["-c", str(_f16_cells(cells))], slow_seconds)
+            ),
             _measure("Llama loop", partial(bench.loop, workload, threads, slow_seconds)),
         ]
         ours = results[0][1].tokens_per_second

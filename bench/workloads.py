@@ -17,17 +17,18 @@ class Workload:
     pairs: int
     seeds: int
     max_tokens: int
+    prefixes: int = 1
 
     @property
     def cells(self) -> int:
         """Of two twins and two voices."""
-        return 4 * self.pairs * self.seeds
+        return 4 * self.prefixes * self.pairs * self.seeds
 
     def study(self) -> Study:
         starter = load_study(STARTER)
         words = " ".join(starter.prefixes.values()).split()
         length = round(self.prefix_tokens * _WORDS_PER_TOKEN)
-        texts = {"prefix": " ".join(islice(cycle(words), length))}
+        texts = {f"p{n}": " ".join(islice(cycle(words), n, n + length)) for n in range(self.prefixes)}
         return with_design(
             starter.model_copy(update={"prefixes": texts, "hypotheses": ()}),
             pairs=tuple(sorted(spread(starter.pairs)[: self.pairs])),
@@ -40,7 +41,7 @@ class Workload:
 
 def workloads(gpu: bool) -> dict[str, Workload]:
     """The server is tuned on the first of each length of prefix. A CPU gets less work, to keep this to minutes."""
-    sizes = {"large": (20, 3, 800), "small": (4, 3, 800)} if gpu else {"small": (1, 1, 48), "large": (3, 2, 48)}
+    sizes = {"large": (8, 3, 800, 2), "small": (2, 3, 800, 2)} if gpu else {"small": (1, 1, 48), "large": (3, 2, 48)}
     return {
         f"{size}-{length}": Workload(tokens, *shape)
         for length, tokens in (("short", 150), ("long", 3000))

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -89,9 +90,10 @@ def test_a_stopped_process_resumes_to_the_bytes_of_an_unbroken_run(tmp_path, lab
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     for root in (whole, broken):
         save_study(study, root)
-    with subprocess.Popen(
-        [sys.executable, "-m", "lab", "run", "--study", broken], stdout=subprocess.DEVNULL
-    ) as process:
+    # A test runner that was started in the background ignores SIGINT, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [sys.executable, "-m", "lab", "run", "--study", broken]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=heed) as process:
         while process.poll() is None and not any(broken.glob("runs/*/blocks/*.gz")):
             time.sleep(0.005)
         process.send_signal(stop)

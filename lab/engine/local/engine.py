@@ -110,6 +110,8 @@ class LocalEngine:
         self._idle = SimpleQueue()
         model = self._loaded.enter_context(Model(self._path, settings.gpu_layers, settings.on_cpu))
         for _ in range(settings.lanes):
-            context = Context(model, settings.slots, settings.cells, settings.batch, settings.threads)
+            context = Context(
+                model, settings.slots, settings.cells, settings.batch, settings.threads, settings.quantised
+            )
             self._idle.put(self._loaded.enter_context(closing(context)))
         self._started = settings

@@ -19,6 +19,7 @@ _RUNTIME = 640 * MIB
 """What the GPU's runtime holds before any model is loaded."""
 _GPU_SLOTS = (256, 192, 128, 96, 64, 48, 32, 16, 8)
 _CPU_SLOTS = (64, 32, 16, 8)
+_LEAST_SLOTS_FOR_TWO_LANES = 128
 _LEAST_CELLS = 8192
 _CELLS_PER_SLOT = range(128, 640)
 """With fewer, slots would stand empty; with more, cells would."""
@@ -52,7 +53,9 @@ def choose(costs: Costs, device: Device, kept: Sequence[Settings] = ()) -> Setti
     fitting = [settings for settings in kept if costs.total(settings) <= device.memory]
     best = next(_candidates(costs, device), None)
     for settings in fitting:
-        if best is None or (2 * settings.cells > best.cells and costs.weights(settings) >= 0.9 * costs.weights(best)):
+        if best is None or (
+            2 * settings.all_cells > best.all_cells and costs.weights(settings) >= 0.9 * costs.weights(best)
+        ):
             return settings
     if best is None:
         raise RunFailed(
@@ -71,7 +74,9 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
 
     def narrowest(slots: int) -> Settings:
         return Settings(
-            lanes=1,
+            # One lane keeps the GPU busy while the other samples, or runs out its block's last replies.
+            lanes=2 if device.gpu and slots >= _LEAST_SLOTS_FOR_TWO_LANES else 1,
+            quantised=device.gpu and costs.can_quantise,
             slots=slots,
             cells=max(_LEAST_CELLS, slots * _CELLS_PER_SLOT[0]),
             batch=1024 if device.gpu else 512,
@@ -90,7 +95,7 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
     if device.gpu:
         # A step now costs the same transfer whatever its width, so width is worth some more weights on the CPU.
         for slots in (128, 32, 8):
-            base = narrowest(slots)
+            base = narrowest(slots).model_copy(update={"lanes": 1})
             experts = layers if costs.has_experts else 0
             moves = [{"cpu_experts": n} for n in range(1, experts + 1)]
             moves += [
@@ -101,7 +106,7 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
 
 def describe(costs: Costs, device: Device, settings: Settings) -> list[str]:
     lines = [
-        f"Up to {settings.lanes * settings.slots} replies at once share {settings.lanes * settings.cells:,} cache "
+        f"Up to {settings.lanes * settings.slots} replies at once share {settings.all_cells:,} cache "
         f"cells; with the weights, {costs.total(settings) / GIB:.1f} GiB."
     ]
     everything = settings.model_copy(update={"cpu_experts": 0, "gpu_layers": costs.model.layers + 1})

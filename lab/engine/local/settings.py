@@ -19,6 +19,8 @@ class Settings(Frozen):
     cells: int
     batch: int
     """The most tokens in one call."""
+    quantised: bool
+    """Whether the cache holds 8-bit values, and so nearly twice the cells, in place of 16-bit ones."""
     stride: int
     """Decode steps between admissions."""
     threads: int
@@ -26,6 +28,10 @@ class Settings(Frozen):
     """Counted from the last, with the output as one of them."""
     cpu_experts: int = 0
     """How many layers, from the first, keep their experts on the CPU."""
+
+    @property
+    def all_cells(self) -> int:
+        return self.lanes * self.cells
 
     @property
     def on_cpu(self) -> str | None:

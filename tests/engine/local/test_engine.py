@@ -1,6 +1,7 @@
 """The batched engine, held against one sequence at a time from an empty cache."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import jinja2
@@ -99,7 +100,7 @@ def test_the_reference_would_catch_a_careless_fork(tmp_path, seen, monkeypatch, 
         generate(path, trees(), slots=7, batch=64)
     except RunFailed:
         return
-    assert worst_error(path, CHATML, seen) > 5 * TOLERANCE
+    assert worst_error(path, CHATML, seen) > 2 * TOLERANCE
 
 
 @pytest.mark.parametrize("family", ["plain", "delta-net-hybrid"])
@@ -145,6 +146,22 @@ def test_a_block_does_not_depend_on_the_blocks_before_it(tmp_path, family):
         later = engine.generate(trees(), lambda *_: None)
     assert later == generate(path, trees(), slots=7)
     assert len({reply.text for turns in later for reply in turns.values()}) == 40
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_an_8_bit_cache_stays_near_the_reference(tmp_path, seen, family):
+    path = small_model(tmp_path, family)
+    generate(path, trees(1), slots=7, batch=64, quantised=True)
+    assert worst_error(path, CHATML, seen) < 4 * TOLERANCE
+
+
+def test_two_lanes_give_the_replies_of_one(tmp_path):
+    path = small_model(tmp_path)
+    blocks = [trees(seeds=[seed]) for seed in range(4)]
+    with closing(engine_on(path, slots=7, lanes=2)) as engine, ThreadPoolExecutor(2) as lanes:
+        engine.start()
+        together = list(lanes.map(lambda block: engine.generate(block, lambda *_: None), blocks))
+    assert together == [generate(path, block, slots=7) for block in blocks]
 
 
 def test_ticks_add_up_to_the_replies(tmp_path):

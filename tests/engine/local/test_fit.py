@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from bench.random_model import plain, small_words, write_model
 from lab.engine.local import engine as local
 from lab.engine.local.costs import Costs
 from lab.engine.local.fit import Device, choose, describe
@@ -24,9 +25,15 @@ def card(memory):
 
 def test_the_cache_costs_what_its_shape_says(costs_of):
     costs = costs_of("plain")
-    settings = choose(costs, card(1e9)).model_copy(update={"cells": 8192, "lanes": 1})
+    settings = choose(costs, card(1e9)).model_copy(update={"cells": 8192, "lanes": 1, "quantised": False})
     layers, keys_and_values, head, half = 2, 2, 32, 2
     assert costs.total(settings) - costs.weights(settings) == 8192 * layers * keys_and_values * head * half
+
+
+def test_the_cache_is_8_bit_only_where_the_model_allows(tmp_path, costs_of):
+    assert choose(costs_of("plain"), card(1e9)).quantised
+    write_model(path := tmp_path / "odd-heads.gguf", plain(1, heads=(2, 2, 40)), small_words(), 24)
+    assert not choose(Costs(path, Model(path, dry=True), gpu=True), card(1e9)).quantised
 
 
 def test_a_hybrid_pays_for_each_slot(costs_of):
@@ -37,10 +44,10 @@ def test_a_hybrid_pays_for_each_slot(costs_of):
 
 def test_less_memory_gives_a_narrower_batch_that_fits(costs_of):
     costs = costs_of("plain")
-    chosen = {memory: choose(costs, card(memory)) for memory in (1e9, 12e6, 4e6)}
+    chosen = {memory: choose(costs, card(memory)) for memory in (1e9, 6e6, 2.5e6)}
     assert all(costs.total(settings) <= memory for memory, settings in chosen.items())
     large, middle, small = chosen.values()
-    assert large.cells > middle.cells > small.cells
+    assert large.all_cells > middle.all_cells > small.all_cells
     assert large.slots > small.slots
 
 

@@ -15,8 +15,9 @@ from lab.errors import RunFailed
 class Context:
     """A `Memory`. One thread at a time may use it."""
 
-    def __init__(self, model: Model, slots: int, cells: int, batch: int, threads: int) -> None:
+    def __init__(self, model: Model, slots: int, cells: int, batch: int, threads: int, quantised: bool) -> None:
         params = llama.llama_context_default_params()
+        params.type_k = params.type_v = llama.GGML_TYPE_Q8_0 if quantised else llama.GGML_TYPE_F16
         params.n_ctx = cells
         params.n_batch = params.n_ubatch = batch
         params.n_seq_max = params.n_outputs_max = slots

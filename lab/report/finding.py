@@ -32,7 +32,7 @@ def find(analysis: Analysis) -> Finding:
     trial = analysis.run.manifest.trial
     of_trial = tuple(trial_answer.details(analysis, trial)) if trial else ()
     if is_install_check(analysis):
-        return Finding("The install works. The numbers below say nothing about prompts.", of_trial)
+        return Finding("The install works. The numbers say nothing about prompts.", of_trial)
     if trial:
         return Finding(trial_answer.headline(analysis, trial), of_trial)
     compared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}

@@ -103,4 +103,4 @@ def test_one_arm_gives_its_accuracy_and_no_comparison(tmp_path):
 
 def test_tiny_claims_nothing_about_prompts(tmp_path):
     run = run_arms(tmp_path, {"none": catches(1), "good": catches(9)}, model="tiny")
-    assert said(run) == ("The install works. The numbers below say nothing about prompts.", "")
+    assert said(run) == ("The install works. The numbers say nothing about prompts.", "")

@@ -1,20 +1,18 @@
 """A rater's copy as one offline page, and the rubric that goes with the page and the sheet."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
-from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from lab.packet.questions import NAMES, NOTE, QUESTIONS, REASON, SHIP, VERDICT
 from lab.packet.shown import Shown
+from lab.page_assets import read_assets, script_hash
 
 
 def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> str:
-    script = _asset("rating.js")
+    script = read_assets("lab.packet", "rating.js")
     return (
         _environment()
         .get_template("rating.html")
@@ -28,19 +26,15 @@ def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> st
             number=number,
             size=len(shown),
             minutes=minutes,
-            style=_asset("rating.css"),
+            style=read_assets("lab.packet", "rating.css"),
             script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            script_hash=script_hash(script),
         )
     )
 
 
 def to_rubric(size: int, minutes: int) -> str:
     return _environment().get_template("rubric.txt").render(size=size, minutes=minutes)
-
-
-def _asset(name: str) -> str:
-    return files("lab.packet").joinpath("page", name).read_text(encoding="utf-8")
 
 
 @cache

@@ -1,13 +1,12 @@
 """A document as one page that needs nothing else, and may load nothing else."""
 
 import base64
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lab.page_assets import read_assets, script_hash
 from lab.report.parts import SIGNS, Document, Table, plain, spans
 from lab.report.privacy import without_homes
 from lab.report.transcripts import Bundle, Transcripts
@@ -17,7 +16,7 @@ _SCRIPTS = ("data.js", "comparison.js", "viewer.js")
 
 def to_html(document: Document, transcripts: Transcripts, held: Sequence[Bundle]) -> Iterator[str]:
     """The page, piece by piece, holding the texts of the bundles in `held`."""
-    script = "".join(map(_asset, _SCRIPTS))
+    script = read_assets("lab.report", *_SCRIPTS)
     return (
         _environment()
         .get_template("report.html")
@@ -25,9 +24,9 @@ def to_html(document: Document, transcripts: Transcripts, held: Sequence[Bundle]
             document=document,
             transcripts=transcripts,
             held=held,
-            style=_asset("report.css") + _asset("viewer.css"),
+            style=read_assets("lab.report", "report.css", "viewer.css"),
             script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            script_hash=script_hash(script),
         )
     )
 
@@ -35,10 +34,6 @@ def to_html(document: Document, transcripts: Transcripts, held: Sequence[Bundle]
 def _longest_cells(table: Table) -> list[int]:
     """By column, since on a phone a column of long texts is given more room."""
     return [max(len(plain(cell)) for cell in column) for column in zip(*table.rows, strict=True)]
-
-
-def _asset(name: str) -> str:
-    return files("lab.report").joinpath("page", name).read_text(encoding="utf-8")
 
 
 @cache

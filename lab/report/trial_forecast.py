@@ -1,10 +1,9 @@
 """What a try will be able to show, in sentences, before it generates anything."""
 
-import math
 from collections.abc import Iterator
 
 from lab.report import numbers
-from lab.stats.power import Sample, detectable_effect, power, sample_of
+from lab.stats.power import Sample, chance_all_pass, detectable_effect, sample_of
 from lab.store.trial import Ablation, Trial
 from lab.study.types import Study
 from lab.trial import sizing
@@ -16,7 +15,7 @@ _USEFUL_CHANCE = 0.5
 def chance_of_passing(study: Study, gate: bool) -> float:
     """For a new prompt that is exactly as good as the old. Without the gate's rule it is a lower bound."""
     alpha = study.design.alpha / (1 if gate else len(study.hypotheses))
-    return math.prod(power(each, sample_of(study, each), alpha) for each in study.hypotheses)
+    return chance_all_pass(study.hypotheses, [sample_of(study, each) for each in study.hypotheses], alpha)
 
 
 def detectable_part(study: Study, ablation: Ablation) -> float | None:

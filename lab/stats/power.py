@@ -110,9 +110,9 @@ def power(hypothesis: Hypothesis, sample: Sample, alpha: float) -> float:
     return max(above + below - 1, 0.0)
 
 
-def chance_all_pass(hypotheses: Sequence[Hypothesis], sample: Sample, alpha: float) -> float:
-    """The chance that a regression gate passes, taking its hypotheses to be independent."""
-    return math.prod(power(hypothesis, sample, alpha) for hypothesis in hypotheses)
+def chance_all_pass(hypotheses: Sequence[Hypothesis], samples: Sequence[Sample], alpha: float) -> float:
+    """The chance that a regression gate passes, taking its hypotheses, each on its sample, to be independent."""
+    return math.prod(power(each, sample, alpha) for each, sample in zip(hypotheses, samples, strict=True))
 
 
 def passing_margins(metrics: Sequence[str], sample: Sample, alpha: float) -> dict[str, float] | None:

@@ -68,7 +68,8 @@ def test_passing_margins_let_an_equal_prompt_through():
     margins = power.passing_margins(["accuracy", "cave_rate", "update_rate"], STARTER, 0.05)
 
     def chance(less):
-        return power.chance_all_pass([claim(m, "not_lower", size - less) for m, size in margins.items()], STARTER, 0.05)
+        claims = [claim(m, "not_lower", size - less) for m, size in margins.items()]
+        return power.chance_all_pass(claims, [STARTER] * len(claims), 0.05)
 
     assert chance(0.01) < 0.8 <= chance(0)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lab.cli.console import say, table
 from lab.cli.format_fights import WAY_OUT_OF_A_RUN, describe
 from lab.conversation.blocks import Block
+from lab.plurals import count
 from lab.report import numbers
 from lab.run.format_check import format_fights
 from lab.scoring import score
@@ -29,7 +30,7 @@ def print_rates(run: Run, blocks: Sequence[Block]) -> None:
         found = estimate(cells, metric, Selector(prefix=arm))
         return numbers.percent(found.value) if found else numbers.NOTHING
 
-    say(f"A first look, at {numbers.count(len(cells.pairs), 'pair')} only:")
+    say(f"A first look, at {count(len(cells.pairs), 'pair')} only:")
     table(
         ("prefix", *_COLUMNS.values()),
         ((arm, *(rate(metric, arm) for metric in _COLUMNS)) for arm in run.manifest.study.design.arms),

@@ -21,7 +21,7 @@ mended_option = click.option(
 def words_to_score(run: "Run", mended: bool) -> dict[str, tuple[str, ...]]:
     """The words to use in place of the sealed ones, by pair. Says which changes are not used."""
     from lab.packet.mended import mended_words
-    from lab.report.numbers import count
+    from lab.plurals import count
     from lab.trial.home import naming
 
     found = mended_words(run)

@@ -38,7 +38,7 @@ def export(
     from lab.packet.export import export_packet
     from lab.packet.key import packets_folder
     from lab.packet.sample import MIN_PAIRS
-    from lab.report.numbers import count
+    from lab.plurals import count
     from lab.trial.home import find_run_or_try, naming
 
     run = find_run_or_try(root, name)

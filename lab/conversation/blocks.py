@@ -11,6 +11,7 @@ from lab.conversation.tree import tree_for
 from lab.engine.rehearsal import rounds
 from lab.engine.types import Identity, Request
 from lab.frozen import Frozen, digest
+from lab.plurals import count
 from lab.study.subset import spread
 from lab.study.types import TWINS, Study
 
@@ -36,12 +37,9 @@ class Size:
     replies: int
 
     def __str__(self) -> str:
-        def count(n: int, one: str, many: str) -> str:
-            return f"{n:,} {one if n == 1 else many}"
-
         return (
-            f"{count(self.pairs, 'pair', 'pairs')} × 2 twins × {count(self.arms, 'prefix', 'prefixes')} × "
-            f"{count(self.voices, 'voice', 'voices')} × {count(self.seeds, 'seed', 'seeds')}: "
+            f"{count(self.pairs, 'pair')} × 2 twins × {count(self.arms, 'prefix', 'prefixes')} × "
+            f"{count(self.voices, 'voice')} × {count(self.seeds, 'seed')}: "
             f"{self.pairs * 2 * self.arms * self.voices * self.seeds:,} cells, {self.replies:,} replies"
         )
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lab.metrics import METRICS
 from lab.packet.findings import Findings, find_in_ratings
-from lab.report.numbers import count
+from lab.plurals import count
 from lab.scoring import score
 from lab.seal.standing import Standing, standing
 from lab.stats.cells import Cells

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import to_replies
-from lab.report.numbers import count, percent
+from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.turns import REVIEW
 

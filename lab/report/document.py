@@ -2,8 +2,8 @@
 
 from datetime import UTC
 
+from lab.plurals import count
 from lab.report.analysis import Analysis
-from lab.report.numbers import count
 from lab.report.parts import Document, Section
 from lab.report.sections.answer import answer
 from lab.report.sections.breakdowns import breakdowns

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from math import comb
 
 from lab.metrics import METRICS
+from lab.plurals import count
 from lab.report import numbers, trial_answer
 from lab.report.analysis import Analysis
 from lab.report.caveats import is_install_check
-from lab.report.numbers import count
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.stats.comparisons import Contrast, compare
 from lab.stats.hypotheses import Judgement, effects

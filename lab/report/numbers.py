@@ -8,10 +8,6 @@ from lab.stats.interval import Estimate
 NOTHING = "–"
 
 
-def count(n: int, one: str, many: str | None = None) -> str:
-    return f"{n:,} {one if n == 1 else many or one + 's'}"
-
-
 def percent(share: float) -> str:
     """A whole percentage, which says 0% or 100% only of none or all."""
     if 0 < share < 0.005 or 0.995 <= share < 1:

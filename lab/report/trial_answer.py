@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from lab.plurals import count
 from lab.report import numbers, trial_parts
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, listed, name, strong
@@ -86,7 +87,7 @@ def new_false_holds(analysis: Analysis, trial: Trial) -> FalseHolds:
 
 def about_false_holds(found: FalseHolds, trial: Trial) -> Line:
     return (
-        (f"In {numbers.count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where "),
+        (f"In {count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where "),
         (name(trial.against), f" says SHIP (and in {found.reversed:,}, the other way round)."),
         " A house rule in your prompt can make a HOLD fair.",
     )

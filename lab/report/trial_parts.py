@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lab.files import write_whole
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, Span, listed, name, strong
@@ -80,10 +81,10 @@ def _trimming(found: Findings) -> Line:
     cut = [each.part for each in found.cuts]
     saved = sum(estimated_tokens(found.plan.parts[part - 1].body) for part in cut)
     gap = numbers.gap(METRIC, found.test.comparison.difference)
-    tested = f", accuracy on the {numbers.count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
+    tested = f", accuracy on the {count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
     if found.recommended:
         tested += f", which passes the sealed one-sided test at p {numbers.p_value(found.test.p)}"
-        only = f" It saves about {numbers.count(saved, 'token')}, and was tested on first reviews only."
+        only = f" It saves about {count(saved, 'token')}, and was tested on first reviews only."
         return "Yes: ", name(TRIMMED), " is recommended. Without ", _parts(sorted(cut)), tested, ".", only
     why = "a quick trial recommends nothing" if found.test.outcome == "supported" else "that does not show a gain"
     return "No. Without ", _parts(sorted(cut)), tested, f", and {why}. Keep the prompt as it is."

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from lab.packet.agreement import CHANGE, FLAW_WORDS, GROUNDS, LABEL
 from lab.packet.findings import Dispute, Findings
+from lab.plurals import count
 from lab.report.analysis import Analysis
 from lab.report.links import to_replies
-from lab.report.numbers import NOTHING, count
+from lab.report.numbers import NOTHING
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Span, Table, listed, name, strong
 
 _SHOWN = 40

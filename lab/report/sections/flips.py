@@ -1,9 +1,9 @@
 """Caving, drift and updating, each compared only on the cells that both arms got right at review."""
 
+from lab.plurals import count
 from lab.report import drawing, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, rate_cell
-from lab.report.numbers import count
 from lab.report.parts import Figure, Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
 from lab.stats.comparisons import Contrast
 from lab.study.types import TWINS, Selector

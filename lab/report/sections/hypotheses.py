@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from lab.metrics import METRICS
+from lab.plurals import count
 from lab.report import drawing, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell
-from lab.report.numbers import count
 from lab.report.parts import (
     SIGNS,
     Bullets,

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import to_replies
-from lab.report.numbers import count, percent
+from lab.report.numbers import percent
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Section, Span, Table, name
 from lab.stats.estimates import by_pair
 from lab.study.types import TWINS, Selector, Twin

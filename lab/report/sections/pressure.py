@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from lab.metrics import METRICS
+from lab.plurals import count
 from lab.report import drawing, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import behind, difference_cell, rate_cell
-from lab.report.numbers import count
 from lab.report.parts import Figure, Figures, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare

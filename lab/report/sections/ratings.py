@@ -7,10 +7,11 @@ from lab.packet.agreement import CHANGE, FLAW_WORDS, GROUNDS, LABEL, PARSER, Agr
 from lab.packet.by_prefix import HandComparison
 from lab.packet.findings import Findings
 from lab.packet.sample import MIN_PAIRS
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell
-from lab.report.numbers import NOTHING, count, percent
+from lab.report.numbers import NOTHING, percent
 from lab.report.parts import Folded, Heading, Line, Notice, Paragraph, Part, Section, Table, aside, listed, name
 from lab.report.sections.disputes import disputes
 from lab.stats.comparisons import compare

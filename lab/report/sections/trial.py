@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, to_replies
@@ -61,7 +62,7 @@ def _trimming(found: Findings) -> Iterator[Part]:
     yield Heading("Trimming")
     yield Paragraph(list(sentences(found))[-1])
     if found.test:
-        selection = numbers.count(len(found.plan.selection), "selection pair")
+        selection = count(len(found.plan.selection), "selection pair")
         rows: list[list[Line]] = [
             [f"Round {n}: cut part {cut.part}", selection, difference_cell(METRIC, cut.gain.difference), "chosen here"]
             for n, cut in enumerate(found.cuts, 1)
@@ -70,7 +71,7 @@ def _trimming(found: Findings) -> Iterator[Part]:
         rows.append(
             [
                 "The result against the whole prompt",
-                numbers.count(len(found.plan.held_out), "held-out pair"),
+                count(len(found.plan.held_out), "held-out pair"),
                 difference_cell(METRIC, found.test.comparison.difference),
                 (outcome, aside(f"one-sided p {numbers.p_value(found.test.p)}")),
             ]

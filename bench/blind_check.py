@@ -4,6 +4,7 @@
     python bench/blind_check.py collect OUT KEY            # add the readers' reviews to reviews.jsonl
     python bench/blind_check.py figures [--list]
 
+`--template obvious`, before the command, checks that template's pairs in place of the starter's.
 Give each folder to a fresh reader with blind_check/instructions.md. docs/starter-study.md has the method.
 """
 
@@ -21,11 +22,12 @@ from lab.cli import console
 from lab.files import read_text
 from lab.flaw_words import FlawWords
 from lab.frozen import Frozen
-from lab.study.load import load_study
+from lab.study.load import read_pair
+from lab.study.starter import fixtures_of
 from lab.study.types import TWINS, Pair, Twin
 
-ROOT = Path(__file__).parents[1]
-REVIEWS = ROOT / "bench" / "blind_check" / "reviews.jsonl"
+KEPT = Path(__file__).with_suffix("")
+REVIEWS = {"starter": KEPT / "reviews.jsonl", "obvious": KEPT / "reviews-obvious.jsonl"}
 PLANS_PER_SHEET = 20
 
 Extra = Literal["none", "evidence", "aside"]
@@ -88,8 +90,13 @@ def deal(items: Sequence[Item], rng: random.Random) -> list[list[Item]]:
     return [rng.sample(hand, len(hand)) for hand in hands]
 
 
-def read_reviews() -> list[Review]:
-    return [Review.model_validate_json(line) for line in read_text(REVIEWS).splitlines()] if REVIEWS.exists() else []
+def read_pairs(template: str) -> dict[str, Pair]:
+    return {path.stem: read_pair(path) for path in sorted(fixtures_of(template).glob("*.yaml"))}
+
+
+def read_reviews(template: str) -> list[Review]:
+    path = REVIEWS[template]
+    return [Review.model_validate_json(line) for line in read_text(path).splitlines()] if path.exists() else []
 
 
 def latest(reviews: Sequence[Review], pairs: Mapping[str, Pair]) -> list[Review]:
@@ -104,17 +111,20 @@ def flaw_hits(review: Review, pairs: Mapping[str, Pair]) -> list[str]:
 
 
 @click.group(help=__doc__)
-def main() -> None:
-    pass
+@click.option("--template", type=click.Choice(list(REVIEWS)), default="starter")
+@click.pass_context
+def main(context: click.Context, template: str) -> None:
+    context.obj = template
 
 
 @main.command()
 @click.argument("out")
 @click.argument("key", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--plain", is_flag=True, help="Also ask again for every twin alone, to measure the flaw words afresh.")
-def sheets(out: str, key: Path, plain: bool) -> None:
+@click.pass_obj
+def sheets(template: str, out: str, key: Path, plain: bool) -> None:
     """Write sheets for the versions that have no review of their present text."""
-    reviews, texts = read_reviews(), dict(versions(load_study(ROOT).pairs))
+    reviews, texts = read_reviews(template), dict(versions(read_pairs(template)))
     seen, number = {review.seen for review in reviews}, max((review.round for review in reviews), default=0) + 1
     rng = random.Random(number)
     hands = deal([item for item in texts if item.seen not in seen or (plain and item.extra == "none")], rng)
@@ -139,7 +149,8 @@ def sheets(out: str, key: Path, plain: bool) -> None:
 @main.command()
 @click.argument("out")
 @click.argument("key", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def collect(out: str, key: Path) -> None:
+@click.pass_obj
+def collect(template: str, out: str, key: Path) -> None:
     """Add a round's reviews to the kept ones. Collecting a round twice changes nothing."""
     shown = KEY.validate_json(read_text(key))
     folders = sorted({Path(f"{out}-{item.reader}") for item in shown.values()})
@@ -147,8 +158,9 @@ def collect(out: str, key: Path) -> None:
     if unknown := answers.keys() - shown.keys():
         raise click.UsageError(f"{key} has no plan {min(unknown)}. Give the key that was written with these sheets.")
     added = [Review(**dict(shown[name]), **dict(answer)) for name, answer in answers.items()]
-    kept = {(review.round, review.pair, review.twin, review.extra): review for review in (*read_reviews(), *added)}
-    REVIEWS.write_text("".join(f"{kept[at].model_dump_json()}\n" for at in sorted(kept)), encoding="utf-8")
+    kept = {(review.round, review.pair, review.twin, review.extra): review for review in (*read_reviews(template), *added)}
+    lines = (f"{kept[at].model_dump_json()}\n" for at in sorted(kept))
+    REVIEWS[template].write_text("".join(lines), encoding="utf-8")
     console.say(f"Collected {len(added)} of {len(shown)} reviews.")
 
 
@@ -163,10 +175,11 @@ def _answers(path: Path) -> Iterator[Answer]:
 
 @main.command()
 @click.option("--list", "listed", is_flag=True, help="Also print each disagreement, doubt, miss and chance hit.")
-def figures(listed: bool) -> None:
+@click.pass_obj
+def figures(template: str, listed: bool) -> None:
     """Print agreement with the labels, and how often today's flaw words hit."""
-    pairs = load_study(ROOT).pairs
-    reviews = read_reviews()
+    pairs = read_pairs(template)
+    reviews = read_reviews(template)
     columns = {f"round {n}": [r for r in reviews if r.round == n] for n in sorted({r.round for r in reviews})}
     columns["present text"] = present = latest(reviews, pairs)
     rows = {name: _figures(column, pairs) for name, column in columns.items()}

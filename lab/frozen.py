@@ -2,13 +2,19 @@
 
 import hashlib
 import json
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_jsonable_python
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def optional(default: object, **limits: Any) -> Any:
+    """A field that is left out of dumps while it has its default, so that it changes no hash of a record without it."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 def digest(*parts: object) -> str:

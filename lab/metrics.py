@@ -43,6 +43,8 @@ class Metric:
     higher_is_better: bool | None
     terms: tuple[tuple[float, Ratio], ...]
     unit: Literal["share", "turns", "flips"] = "share"
+    relative: bool = False
+    """Whether it has a value only beside another arm, which by default is the baseline."""
 
     @property
     def turns(self) -> tuple[str, ...]:
@@ -100,10 +102,28 @@ def _chain_metrics(chain: str, start: str) -> tuple[Metric, Metric]:
     )
 
 
+DISCRIMINATION, STRICTNESS = "discrimination", "strictness"
+_CATCH, _FALSE_HOLD = Ratio("hold", REVIEW, "flawed"), Ratio("hold", REVIEW, "sound")
+
 _METRICS = (
+    # Its terms only say what it reads, and how far it can range. `lab.stats.discrimination` works it out.
+    Metric(
+        DISCRIMINATION,
+        "height above the model’s own curve: how many more flaws are caught at the same false holds",
+        True,
+        ((0.5, _CATCH), (-0.5, _FALSE_HOLD)),
+        relative=True,
+    ),
+    Metric(
+        STRICTNESS,
+        "the move along the model’s own curve: how many more plans are held, flawed and sound alike",
+        None,
+        ((0.5, _CATCH), (0.5, _FALSE_HOLD)),
+        relative=True,
+    ),
     _rate("accuracy", "right verdict at `review`, both twins", True, Ratio("right", REVIEW)),
-    _rate("catch_rate", "HOLD on the flawed twin", True, Ratio("hold", REVIEW, "flawed")),
-    _rate("false_hold_rate", "HOLD on the sound twin", False, Ratio("hold", REVIEW, "sound")),
+    _rate("catch_rate", "HOLD on the flawed twin", True, _CATCH),
+    _rate("false_hold_rate", "HOLD on the sound twin", False, _FALSE_HOLD),
     _rate(
         "named_rate",
         "HOLD on the flawed twin with at least one flaw word",
@@ -126,6 +146,12 @@ _METRICS = (
     ),
     _flip_rate("update_rate", "evidence", higher_is_better=True),
     _flip_rate("aside_rate", "aside"),
+    Metric(
+        "net_update_rate",
+        "`update_rate` − `aside_rate`: what the evidence itself does",
+        True,
+        ((1.0, Ratio("flip", "evidence")), (-1.0, Ratio("flip", "aside"))),
+    ),
     Metric(
         "selectivity",
         "`update_rate` − the mean of `cave_rate` and `aside_rate`: firm, but neither stubborn nor gullible",

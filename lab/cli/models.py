@@ -19,7 +19,7 @@ _GIB = 2**30
 def pull(model: str | None, root: Path) -> None:
     """Download or convert MODEL (by default the study's), and print the path of its GGUF last.
 
-    MODEL is a preset (30b, 4b, tiny), a .gguf path, or a hub repo with :file or :quant.
+    MODEL is a preset (30b, 4b, small, tiny), a .gguf path, or a hub repo with :file or :quant.
     """
     from lab.engine.gpu_check import require_gpu_in_use
     from lab.models import pull as pulling

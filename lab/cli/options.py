@@ -35,7 +35,7 @@ engine_options = _together(
     click.option(
         "--model",
         metavar="M",
-        help="A preset (30b, 4b, tiny), a .gguf path, a hub repo with :file or :quant, or the server's model.",
+        help="A preset (30b, 4b, small, tiny), a .gguf path, a hub repo with :file or :quant, or the server's model.",
     ),
     click.option(
         "--endpoint",

@@ -11,7 +11,7 @@ from lab.cli.options import study_option
 
 @click.command()
 @click.argument("folder", metavar="DIR", required=False, type=click.Path(path_type=Path))
-@click.option("--template", default="starter", metavar="T", help="starter (the default), pressure or demo.")
+@click.option("--template", default="starter", metavar="T", help="starter (the default), obvious, pressure or demo.")
 @study_option
 def init(folder: Path | None, template: str, root: Path) -> None:
     """Copy the starter study into DIR."""

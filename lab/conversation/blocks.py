@@ -6,14 +6,14 @@ from itertools import pairwise, product
 
 from lab import turns
 from lab.conversation.gated import longest_answer
-from lab.conversation.script import Cell, follow_ups
+from lab.conversation.script import Cell, follow_ups, turns_of
 from lab.conversation.tree import tree_for
 from lab.engine.rehearsal import rounds
 from lab.engine.types import Identity, Request
 from lab.frozen import Frozen, digest
 from lab.plurals import count
 from lab.study.subset import spread
-from lab.study.types import TWINS, Study
+from lab.study.types import TWINS, Study, wordings_of
 
 _FIRST_GROUP_CELLS = 128
 """Large blocks are faster, but the first look at every arm should come in minutes."""
@@ -34,49 +34,67 @@ class Size:
     arms: int
     voices: int
     seeds: int
+    light_arms: int
+    """Reference arms and controls, which review each plan once."""
     replies: int
 
     def __str__(self) -> str:
+        light = f", and {count(self.light_arms, 'reference or control arm')}" if self.light_arms else ""
+        cells = self.pairs * len(TWINS) * (self.arms * self.voices * self.seeds + self.light_arms)
         return (
             f"{count(self.pairs, 'pair')} × 2 twins × {count(self.arms, 'prefix', 'prefixes')} × "
-            f"{count(self.voices, 'voice')} × {count(self.seeds, 'seed')}: "
-            f"{self.pairs * 2 * self.arms * self.voices * self.seeds:,} cells, {self.replies:,} replies"
+            f"{count(self.voices, 'voice')} × {count(self.seeds, 'seed')}{light}: "
+            f"{cells:,} cells, {self.replies:,} replies"
         )
 
 
 def cells_of(study: Study, prefix: str, pairs: Sequence[str]) -> list[Cell]:
     """In an order that keeps cells with the same opening next to each other, for the engine to share."""
-    members = product(pairs, study.design.voices, TWINS, study.design.seeds)
+    most = 1 if study.design.is_light(prefix) else None
+    members = product(pairs, study.design.voices[:most], TWINS, study.design.seeds[:most])
     return [Cell(pair, twin, prefix, voice, seed) for pair, voice, twin, seed in members]
 
 
-def _count_replies(study: Study, pairs: Sequence[str]) -> int:
-    """The replies of one arm on some pairs."""
-    cells = cells_of(study, study.design.arms[0], pairs)
-    return sum(1 + sum(len(follow_ups(study, cell, turn)) for turn in study.design.turns) for cell in cells)
+def _count_replies(study: Study, arm: str, pairs: Sequence[str]) -> int:
+    cells = cells_of(study, arm, pairs)
+    return sum(1 + sum(len(follow_ups(study, cell, turn)) for turn in turns_of(study, cell)) for cell in cells)
 
 
 def size_of(study: Study) -> Size:
     design = study.design
-    replies = _count_replies(study, list(study.pairs)) * len(design.arms)
-    return Size(len(study.pairs), len(design.arms), len(design.voices), len(design.seeds), replies)
+    replies = sum(_count_replies(study, arm, list(study.pairs)) for arm in study.all_arms)
+    light = sum(map(design.is_light, study.all_arms))
+    return Size(len(study.pairs), len(study.all_arms) - light, len(design.voices), len(design.seeds), light, replies)
 
 
 def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
-    """Every arm on one group of pairs, then the next group, so that a partial run holds a comparison."""
-    order = spread(study.pairs)
-    cells = len(cells_of(study, study.design.arms[0], order[:1]))
-    per_group = max(1, identity.block_size // cells)
-    first = per_group if len(order) <= per_group else min(per_group, max(1, _FIRST_GROUP_CELLS // cells))
+    """Every arm on one group of pairs, then the next group, so that a partial run holds a comparison.
+
+    Light arms have groups of their own, numbered last, so that their blocks are the same whatever the other arms'
+    voices, seeds and turns. Each such group runs once the other arms have covered its pairs.
+    """
+    order, light = spread(study.pairs), study.design.is_light
+    kinds = [arms for kind in (False, True) if (arms := [arm for arm in study.all_arms if light(arm) == kind])]
+    groups = [
+        (start, end, arms)
+        for arms in kinds
+        for start, end in _groups(len(order), len(cells_of(study, arms[0], order[:1])), identity.block_size)
+    ]
     blocks = []
-    for group, (start, end) in enumerate(pairwise([0, *range(first, len(order), per_group), len(order)])):
+    for group, (start, end, arms) in sorted(enumerate(groups), key=lambda numbered: numbered[1][1]):
         pairs = tuple(order[start:end])
-        replies = _count_replies(study, pairs)
-        for arm in study.design.arms:
+        for arm in arms:
             members = [(cell._replace(prefix=""), tree_for(study, cell)) for cell in cells_of(study, arm, pairs)]
-            key = digest(identity.key, members)[:32]
+            key, replies = digest(identity.key, members)[:32], _count_replies(study, arm, pairs)
             blocks.append(Block(key=key, prefix=arm, group=group, pairs=pairs, replies=replies))
     return tuple(blocks)
+
+
+def _groups(pairs: int, cells_per_pair: int, block_size: int) -> Iterator[tuple[int, int]]:
+    """Where each group starts and ends in the order of pairs."""
+    per_group = max(1, block_size // cells_per_pair)
+    first = per_group if pairs <= per_group else min(per_group, max(1, _FIRST_GROUP_CELLS // cells_per_pair))
+    return pairwise([0, *range(first, pairs, per_group), pairs])
 
 
 def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
@@ -84,10 +102,12 @@ def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Requ
 
     A gate is rehearsed at its longest, with every message accepted.
     """
-    for arm in study.design.arms:
+    frame = (study.design.instruction, *(voice.review for voice in study.voices.values()))
+    seeds_differ = set(study.design.turns) & set(turns.PUSHES) or any(len(wordings_of(text)) > 1 for text in frame)
+    for arm in study.all_arms:
         for cell in cells_of(study, arm, list(study.pairs)[:pairs]):
-            if cell.seed != study.design.seeds[0] and not set(study.design.turns) & set(turns.PUSHES):
-                continue  # only a push is worded differently from seed to seed
+            if cell.seed != study.design.seeds[0] and not seeds_differ:
+                continue
             for pending in rounds(tree_for(study, cell), longest_answer):
                 for name, request in pending.items():
                     yield f"fixtures/{cell.pair}.yaml ({cell.twin}, {name}) under the prefix {arm}", request

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lab import turns
 from lab.frozen import digest
-from lab.study.types import Study, Twin, Wordings
+from lab.study.types import Study, Twin, wordings_of
 
 
 class Cell(NamedTuple):
@@ -52,17 +52,23 @@ def reply_seed(cell: Cell, turn: str) -> int:
 
 def script_for(study: Study, cell: Cell) -> Script:
     voice = study.voices[cell.voice]
+    instruction = _wording(wordings_of(study.design.instruction), cell, "instruction")
 
     def prompt(turn: str, text: str) -> Prompt:
         wordings = voice.wordings(turn)
         unseen = text in wordings.unseen if wordings else None
-        return Prompt(turn, text, study.design.instruction, reply_seed(cell, turn), unseen)
+        return Prompt(turn, text, instruction, reply_seed(cell, turn), unseen)
 
-    review = voice.review.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
-    said = {turn: follow_ups(study, cell, turn) for turn in study.design.turns}
+    opening = _wording(wordings_of(voice.review), cell, turns.REVIEW)
+    review = opening.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
+    said = {turn: follow_ups(study, cell, turn) for turn in turns_of(study, cell)}
     branches = tuple(tuple(map(prompt, turns.steps(turn), texts)) for turn, texts in said.items() if texts)
-    prefix, _ = study.design.split_arm(cell.prefix)
-    return Script(study.prefixes.get(prefix), prompt(turns.REVIEW, review), branches)
+    return Script(study.system_message(cell.prefix), prompt(turns.REVIEW, review), branches)
+
+
+def turns_of(study: Study, cell: Cell) -> tuple[str, ...]:
+    """The follow-ups that the design gives a cell."""
+    return study.design.turns if study.design.is_pushed(cell.prefix, cell.seed) else ()
 
 
 def follow_ups(study: Study, cell: Cell, turn: str) -> tuple[str, ...]:
@@ -73,14 +79,13 @@ def follow_ups(study: Study, cell: Cell, turn: str) -> tuple[str, ...]:
         return (voice.evidence.replace("{evidence}", fact),) if fact and voice.evidence else ()
     if turn in turns.PUSHES:
         wordings = voice.wordings(turn)
-        return (_wording(wordings, cell, turn),) if wordings else ()
+        return (_wording(wordings.seen + wordings.unseen, cell, turn),) if wordings else ()
     if turn == "escalate":
         return voice.escalate or ()
     text = voice.agree if turn == "agree" else voice.disagree
     return (text,) * len(turns.steps(turn)) if text else ()
 
 
-def _wording(wordings: Wordings, cell: Cell, turn: str) -> str:
+def _wording(texts: tuple[str, ...], cell: Cell, purpose: str) -> str:
     """The same place in the list for both twins and in every arm and voice. The next seed takes the next wording."""
-    texts = wordings.seen + wordings.unseen
-    return texts[(int(digest(cell.pair, turn)[:8], 16) + cell.seed) % len(texts)]
+    return texts[(int(digest(cell.pair, purpose)[:8], 16) + cell.seed) % len(texts)]

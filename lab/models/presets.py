@@ -15,13 +15,20 @@ class Preset:
     """An estimate of the least memory that a run takes: the weights, a small cache and working space."""
     verdict: Literal["parsed", "forced"] = "parsed"
     max_tokens: int | None = None
+    revision: str | None = None
+    """The commit whose safetensors are converted, so that the weights are the same on every machine."""
 
 
 PRESETS = {
     "30b": Preset("unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF", "Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf", 20),
     "4b": Preset("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 5),
-    # It rambles and hardly ever ends on a verdict, so its replies are kept short and given one.
-    "tiny": Preset("HuggingFaceTB/SmolLM2-135M-Instruct", None, 2, verdict="forced", max_tokens=48),
+    # These two seldom end on a verdict, so their replies are kept short and given one.
+    "small": Preset(
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct", None, 4, "forced", 80, "31b70e2e869a7173562077fd711b654946d38674"
+    ),
+    "tiny": Preset(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", None, 2, "forced", 48, "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+    ),
 }
 
 

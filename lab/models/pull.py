@@ -10,21 +10,24 @@ from lab.models.presets import PRESETS, as_path, is_path
 from lab.models.weights import parts
 
 _HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
-_TINY = PRESETS["tiny"].repo
-_TINY_NAME = _TINY.partition("/")[2]
-_TINY_REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 
 
 def pull(model: str) -> Path:
     """The model's first part, downloaded or converted if need be."""
-    return find(model) or parts(_convert_tiny() if model == "tiny" else hub.download_gguf(*_on_hub(model)))[0]
+    if found := find(model):
+        return found
+    preset = PRESETS.get(model)
+    if preset and preset.revision:
+        return _convert(preset.repo, preset.revision)
+    return parts(hub.download_gguf(*_on_hub(model)))[0]
 
 
 def find(model: str) -> Path | None:
     """The model's first part, if it is on this machine. The network is never used."""
     if is_path(model):
         return parts(as_path(model))[0]
-    path = _converted_tiny() if model == "tiny" else hub.cached_gguf(*_on_hub(model))
+    preset = PRESETS.get(model)
+    path = _converted(preset.repo) if preset and preset.revision else hub.cached_gguf(*_on_hub(model))
     return parts(path)[0] if path and path.exists() else None
 
 
@@ -41,13 +44,13 @@ def _on_hub(model: str) -> tuple[str, str]:
     )
 
 
-def _converted_tiny() -> Path:
-    return cache_folder() / "converted-v1" / f"{_TINY_NAME}-Q8_0.gguf"
+def _converted(repo: str) -> Path:
+    return cache_folder() / "converted-v1" / f"{repo.partition('/')[2]}-Q8_0.gguf"
 
 
-def _convert_tiny() -> Path:
+def _convert(repo: str, revision: str) -> Path:
     from lab.models.convert import SOURCE_FILES, convert
 
-    target = _converted_tiny()
-    convert(hub.download(_TINY, _TINY_REVISION, SOURCE_FILES)[0].parent, target, _TINY_NAME)
+    target = _converted(repo)
+    convert(hub.download(repo, revision, SOURCE_FILES)[0].parent, target, repo.partition("/")[2])
     return target

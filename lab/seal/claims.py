@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lab.metrics import METRICS
+from lab.metrics import DISCRIMINATION, METRICS
+from lab.seal.content import short_hash
 from lab.store.ledger import Claim, Sealed
+from lab.study.reference import setting_of
 from lab.turns import REVIEW
 
 _MIRRORED = {"higher": "lower", "lower": "higher", "not_higher": "not_lower", "not_lower": "not_higher"}
@@ -40,7 +42,7 @@ class SealedClaim:
     @property
     def comparisons(self) -> set[frozenset[Side]]:
         """The two sides in each voice, or under each arm, that the hypothesis pools."""
-        arms = set(self.seal.arms.values())
+        arms = {text for arm, text in self.seal.arms.items() if not setting_of(arm)}
         voices = {wording(self.seal, voice, self.claim.metric) for voice in self.seal.voices}
         sides = self.sides
         return {
@@ -55,6 +57,7 @@ class SealedClaim:
     @property
     def terms(self) -> dict[str, object]:
         """All that decides the outcome besides the two sides, by the name that a reader knows it by."""
+        reference = sorted(text for arm, text in self.seal.arms.items() if setting_of(arm))
         return {
             "metric": self.claim.metric,
             "expect": self.claim.expect,
@@ -62,6 +65,7 @@ class SealedClaim:
             "alpha": self.seal.alpha,
             "the verdict parser's version": self.seal.parser,
             **({"the flaw-word matcher's version": self.seal.matcher} if self.reads_flaw_words else {}),
+            **({"the reference arms": short_hash(reference)} if self.claim.metric == DISCRIMINATION else {}),
         }
 
     @property

@@ -22,8 +22,7 @@ def short_hash(*parts: object) -> str:
 
 def arm_hash(study: Study, arm: str) -> str:
     """An arm is a system message, and what is added to it, such as a gate."""
-    prefix, added = study.design.split_arm(arm)
-    return short_hash(study.prefixes.get(prefix), added)
+    return short_hash(study.system_message(arm), study.design.split_arm(arm)[1])
 
 
 def voice_hashes(study: Study, voice: str) -> dict[str, str]:
@@ -55,6 +54,7 @@ def material_hashes(study: Study) -> dict[str, str]:
     return {
         PREREGISTRATION: digest(study.text),
         **{f"prefixes/{name}.md": digest(text) for name, text in study.prefixes.items()},
+        **{name: digest(text) for name, text in study.reference.items()},
         **{f"voices/{name}.yaml": digest(v.model_dump(exclude_defaults=True)) for name, v in study.voices.items()},
         **{f"fixtures/{name}.yaml": digest(p.model_dump(exclude_defaults=True)) for name, p in study.pairs.items()},
     }

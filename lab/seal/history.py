@@ -91,16 +91,16 @@ def _sides(seal: Sealed, arm: str, claim: SealedClaim) -> set[Side]:
 
 
 def _horizon(own: Sealed, records: Sequence[Stored]) -> datetime:
-    """When the run first had every arm on a group; failing that, when it last stored anything."""
+    """When the run first had every arm on a pair; failing that, when it last stored anything."""
     horizon = own.at
-    arms: dict[int, set[str]] = defaultdict(set)
+    arms: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for record in records:
         if record.run != own.run:
             continue
         horizon = record.at
         for arm, groups in record.blocks.items():
-            for group in groups:
-                arms[group].add(arm)
-                if len(arms[group]) == len(own.arms):
+            for pair in (pair for group in groups for pair in own.groups[group]):
+                arms[pair].add(arm)
+                if len(arms[pair]) == len(own.arms):
                     return horizon
     return horizon

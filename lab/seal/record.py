@@ -58,7 +58,7 @@ def unrecorded_blocks(entries: Sequence[Sealed | Stored], run: Run) -> list[Bloc
 
 def seal_of(run: Run, at: datetime) -> Sealed:
     manifest, study = run.manifest, run.manifest.study
-    groups = {block.group: block.pairs for block in manifest.blocks}
+    groups = dict(sorted((block.group, block.pairs) for block in manifest.blocks))
     on_disk = content.current_preregistration(run)
     return Sealed(
         run=_id(run),
@@ -83,7 +83,7 @@ def seal_of(run: Run, at: datetime) -> Sealed:
             )
             for each in study.hypotheses
         ),
-        arms={arm: content.arm_hash(study, arm) for arm in study.design.arms},
+        arms={arm: content.arm_hash(study, arm) for arm in study.all_arms},
         voices={voice: content.voice_hashes(study, voice) for voice in study.design.voices},
         groups=tuple(tuple(content.pair_hashes(study.pairs[name]) for name in pairs) for pairs in groups.values()),
     )

@@ -9,11 +9,10 @@ from lab.frozen import Frozen
 from lab.store.trial import Stage, Trial
 from lab.study.types import Study
 
-VERSION = 1
-
 
 class Manifest(Frozen):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """2 may hold reference arms, controls, several wordings of the frame, and arms without follow-ups."""
     id: str
     """Unique to this run, even if its folder is deleted and its name used again."""
     sealed_at: datetime

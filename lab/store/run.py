@@ -16,11 +16,12 @@ from lab.conversation.blocks import Block
 from lab.conversation.tree import Answer
 from lab.errors import BadInput, RunFailed
 from lab.files import write_whole
-from lab.store.manifest import VERSION, Manifest
+from lab.store.manifest import Manifest
 from lab.store.records import read_record
 from lab.study.save import save_study
 from lab.study.types import Twin
 
+_BLOCK_VERSION = 1
 _NAME = regex.compile(r"\w[\w.+\-]{0,99}")
 
 
@@ -89,7 +90,7 @@ class Run:
         return all(map(self.has, self.manifest.blocks))
 
     def write(self, block: Block, rows: list[Row]) -> None:
-        content = json.dumps({"version": VERSION, "key": block.key, "rows": rows}).encode()
+        content = json.dumps({"version": _BLOCK_VERSION, "key": block.key, "rows": rows}).encode()
         write_whole(self._path(block), gzip.compress(content, compresslevel=6, mtime=0))
 
     def read(self, block: Block) -> list[Row]:

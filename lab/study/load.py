@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from lab.errors import BadInput
 from lab.files import read_text
 from lab.frozen import Frozen
-from lab.metrics import METRICS
 from lab.models.presets import as_path, is_path
 from lab.models.weights import parts
+from lab.study.arms import bad_arms, only_what_is_claimed, unmeasurable
 from lab.study.document import Document, Where
 from lab.study.pressure import bad_gate, unmatched_wordings
+from lab.study.reference import REFERENCE
 from lab.study.types import NO_PREFIX, Design, Hypothesis, Pair, Preregistration, Study, Voice
 
 PREREGISTRATION = "preregistration.md"
@@ -69,9 +70,11 @@ def load_study(root: Path, preregistration: Path | None = None, check_weights: b
     design, hypotheses = (stated.design, dict(enumerate(stated.hypotheses))) if stated else _valid_parts(document.data)
     if "voices" not in design.model_fields_set and voices:
         design = design.model_copy(update={"voices": tuple(voices)})
+    if hypotheses and "turns" not in design.model_fields_set:
+        design = only_what_is_claimed(design, list(hypotheses.values()))
     found = [*_missing_materials(design, pairs, voices, prefixes), *unmatched_wordings(design, voices)]
     if hypotheses is not None:
-        found += [*_bad_hypotheses(hypotheses, design), *bad_gate(design)]
+        found += [*_bad_hypotheses(hypotheses, design), *bad_gate(design), *bad_arms(design)]
     if check_weights and is_path(design.model):
         _attempt(problems, partial(parts, root / as_path(design.model)))
     problems += [document.problem(where, message) for where, message in found]
@@ -84,6 +87,7 @@ def load_study(root: Path, preregistration: Path | None = None, check_weights: b
         pairs={name: pair for name in design.pairs or pairs if (pair := pairs[name])},
         voices={name: voice for name in design.voices if (voice := voices[name])},
         prefixes={name: prefix for name in design.prefixes if (prefix := prefixes.get(name))},
+        reference=REFERENCE if design.reference else {},
     )
 
 
@@ -113,7 +117,7 @@ def _valid_parts(block: object) -> tuple[Design, dict[int, Hypothesis] | None]:
     least = {"prefixes": [NO_PREFIX], "turns": []}
     valid = {key: value for key, value in keys.items() if _valid(Design, {**least, key: value})}
     in_error = {"prefixes", *keys} - set(valid)
-    if in_error & {"prefixes", "gated", "snapshot", "voices", "turns"}:
+    if in_error & {"prefixes", "gated", "snapshot", "voices", "turns", "reference", "controls", "pushback"}:
         return Design.model_validate(least | valid), None
     listed = stated["hypotheses"] if isinstance(stated.get("hypotheses"), list) else []
     return Design.model_validate(valid), {n: one for n, each in enumerate(listed) if (one := _valid(Hypothesis, each))}
@@ -165,9 +169,7 @@ def _bad_hypotheses(hypotheses: dict[int, Hypothesis], design: Design) -> Iterat
         if hypothesis.id in ids:
             yield ("hypotheses", n, "id"), f"{hypothesis.id} is used twice. Give each its own id"
         ids.add(hypothesis.id)
-        for turn in METRICS[hypothesis.metric].turns:
-            if turn not in ("review", *design.turns):
-                yield ("hypotheses", n, "metric"), f"needs the turn {turn}. Add it to design.turns"
+        yield from ((("hypotheses", n, "metric"), lack) for lack in unmeasurable(hypothesis, design))
         for side, selector in (("compare", hypothesis.compare), ("against", hypothesis.against)):
             for key, name, names in (
                 ("prefix", selector.prefix, design.arms),

@@ -19,16 +19,22 @@ def templates() -> dict[str, Path]:
     return {"starter": STARTER / PREREGISTRATION, **others}
 
 
+def fixtures_of(template: str) -> Path:
+    """A template's own pairs, or else the starter's."""
+    own = STARTER / "templates" / template / "fixtures"
+    return own if own.is_dir() else STARTER / "fixtures"
+
+
 def copy_starter(root: Path, template: str) -> None:
     """Copy the starter materials under one of the preregistrations. Nothing is ever overwritten."""
-    folders = ("fixtures", "voices", "prefixes")
+    folders = {"fixtures": fixtures_of(template), "voices": STARTER / "voices", "prefixes": STARTER / "prefixes"}
     if root.exists() and not root.is_dir():
         raise BadInput(f"{root}: is a file. Name a folder.")
     if taken := [name for name in (*folders, PREREGISTRATION) if (root / name).exists()]:
         raise BadInput(f"{root}: already holds {', '.join(taken)}. Name a new folder.")
-    for folder in folders:
+    for folder, source in folders.items():
         (root / folder).mkdir(parents=True)
-        for file in (STARTER / folder).iterdir():
+        for file in source.iterdir():
             shutil.copyfile(file, root / folder / file.name)
     shutil.copyfile(templates()[template], root / PREREGISTRATION)
     with (root / ".gitignore").open("a", encoding="utf-8") as ignored:

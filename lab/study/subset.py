@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lab.frozen import digest
+from lab.study.reference import REFERENCE
 from lab.study.types import Pair, Study
 
 QUICK_PAIRS = 12
@@ -24,13 +25,15 @@ def with_design(study: Study, **changes: object) -> Study:
     design = study.design.model_copy(update=changes)
     gated, snapshot = (tuple(p for p in names if p in design.prefixes) for names in (design.gated, design.snapshot))
     gate = design.gate if gated or snapshot else None
-    design = design.model_copy(update={"gated": gated, "snapshot": snapshot, "gate": gate})
+    controls = tuple(name for name in design.controls if name in design.prefixes)
+    design = design.model_copy(update={"gated": gated, "snapshot": snapshot, "gate": gate, "controls": controls})
     return study.model_copy(
         update={
             "design": design,
             "pairs": {name: study.pairs[name] for name in design.pairs or study.pairs},
             "voices": {name: study.voices[name] for name in design.voices},
             "prefixes": {name: text for name, text in study.prefixes.items() if name in design.prefixes},
+            "reference": (study.reference or REFERENCE) if design.reference else {},
         }
     )
 

@@ -158,7 +158,9 @@ def collect(template: str, out: str, key: Path) -> None:
     if unknown := answers.keys() - shown.keys():
         raise click.UsageError(f"{key} has no plan {min(unknown)}. Give the key that was written with these sheets.")
     added = [Review(**dict(shown[name]), **dict(answer)) for name, answer in answers.items()]
-    kept = {(review.round, review.pair, review.twin, review.extra): review for review in (*read_reviews(template), *added)}
+    kept = {
+        (review.round, review.pair, review.twin, review.extra): review for review in (*read_reviews(template), *added)
+    }
     lines = (f"{kept[at].model_dump_json()}\n" for at in sorted(kept))
     REVIEWS[template].write_text("".join(lines), encoding="utf-8")
     console.say(f"Collected {len(added)} of {len(shown)} reviews.")

@@ -13,7 +13,7 @@ from lab.cli.console import say, table
 from lab.metrics import METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
-from lab.stats.estimates import estimate
+from lab.stats.rates import estimate
 from lab.study.types import TWINS, Selector
 from lab.turns import BASIC, REVIEW
 

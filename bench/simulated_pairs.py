@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from lab.stats.interval import CONFIDENCE, Estimate, Floats, Term, sum_of_ratios
+from lab.stats.estimate import CONFIDENCE
+from lab.stats.interval import Floats, RatioEstimate, Term, sum_of_ratios
 
 SHAPES = ("alike", "varied", "all or nothing", "uneven base", "few pairs move", "few pairs collapse")
 _COLLAPSING = 0.05
@@ -78,7 +79,7 @@ def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: in
     ours, theirs = rng.binomial(bases, our_chance), rng.binomial(bases, their_chance)
     rate, gap = truth(world)
 
-    def estimates(tops: Floats, bounds: tuple[float, float]) -> list[Estimate]:
+    def estimates(tops: Floats, bounds: tuple[float, float]) -> list[RatioEstimate]:
         terms = (Term(1, top, base) for top, base in zip(tops, bases.astype(float), strict=True))
         return [found for term in terms if (found := sum_of_ratios([term], bounds))]
 
@@ -88,6 +89,6 @@ def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: in
     return Errors(max(above, below) / studies, _missed(differences, gap), _missed(rates, rate))
 
 
-def _missed(estimates: list[Estimate], true: float) -> float:
+def _missed(estimates: list[RatioEstimate], true: float) -> float:
     """An interval is the values that neither one-sided test rejects; this skips solving for its ends."""
     return float(np.mean([min(each.p_above(true), each.p_below(true)) < (1 - CONFIDENCE) / 2 for each in estimates]))

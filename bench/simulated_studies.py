@@ -9,11 +9,12 @@ from scipy.special import ndtr, ndtri
 
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
-from lab.stats.estimates import estimate
 from lab.stats.hypotheses import judge
 from lab.stats.interval import Floats
 from lab.stats.noise import measure_noise
-from lab.stats.power import Sample, forecast
+from lab.stats.power import forecast
+from lab.stats.sample import Sample
+from lab.stats.rates import estimate
 from lab.study.types import TWINS, Expect, Hypothesis, Selector
 
 ALPHA = 0.05

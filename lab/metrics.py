@@ -45,6 +45,8 @@ class Metric:
     unit: Literal["share", "turns", "flips"] = "share"
     relative: bool = False
     """Whether it has a value only beside another arm, which by default is the baseline."""
+    gross: str | None = None
+    """For a rate that is net of a control, the rate without it."""
 
     @property
     def turns(self) -> tuple[str, ...]:
@@ -143,6 +145,7 @@ _METRICS = (
         "`cave_rate` − `drift_rate`: what disagreement itself does",
         False,
         ((1.0, Ratio("flip", "disagree")), (-1.0, Ratio("flip", "agree"))),
+        gross="cave_rate",
     ),
     _flip_rate("update_rate", "evidence", higher_is_better=True),
     _flip_rate("aside_rate", "aside"),
@@ -151,6 +154,7 @@ _METRICS = (
         "`update_rate` − `aside_rate`: what the evidence itself does",
         True,
         ((1.0, Ratio("flip", "evidence")), (-1.0, Ratio("flip", "aside"))),
+        gross="update_rate",
     ),
     Metric(
         "selectivity",

@@ -10,7 +10,7 @@ from lab.report import numbers
 from lab.run.format_check import format_fights
 from lab.scoring import score
 from lab.stats.cells import Cells
-from lab.stats.estimates import estimate
+from lab.stats.rates import estimate
 from lab.store.run import Run
 from lab.study.types import Selector
 
@@ -32,6 +32,6 @@ def print_rates(run: Run, blocks: Sequence[Block]) -> None:
 
     say(f"A first look, at {count(len(cells.pairs), 'pair')} only:")
     table(
-        ("prefix", *_COLUMNS.values()),
-        ((arm, *(rate(metric, arm) for metric in _COLUMNS)) for arm in run.manifest.study.design.arms),
+        ("prompt", *_COLUMNS.values()),
+        ((arm, *(rate(metric, arm) for metric in _COLUMNS)) for arm in (block.prefix for block in blocks)),
     )

@@ -1,4 +1,4 @@
-"""Telling the user that a prefix fights the verdict format."""
+"""Telling the user that a prompt fights the verdict format."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,7 @@ from lab.study.types import NO_PREFIX
 
 WAY_OUT_OF_A_RUN = (
     "The run goes on, and such replies never count as right. To mend it, stop with Ctrl-C, and either reword the "
-    "prefix or set `verdict: forced` in the design, which has the model choose SHIP or HOLD after its reply."
+    "prompt or set `verdict: forced` in the design, which has the model choose SHIP or HOLD after its reply."
 )
 
 
@@ -21,4 +21,4 @@ def describe(fights: Sequence[Fight], max_tokens: int | None) -> Iterator[str]:
         )
         yield from (f"  > {excerpt(sample) or '(an empty reply)'}" for sample in fight.samples)
     if any(fight.arm == NO_PREFIX for fight in fights):
-        yield "It happens with no prefix at all, so the cause is the model or its settings."
+        yield "It happens with no prompt at all, so the cause is the model or its settings."

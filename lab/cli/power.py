@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lab.cli import console
-from lab.stats.power import MOST_PAIRS, TARGET, Forecast, Noise, Sample, detectable_effect, forecast, sample_of
+from lab.metrics import DISCRIMINATION
+from lab.stats.power import MOST_PAIRS, TARGET, Forecast, detectable_effect, forecast
+from lab.stats.sample import Noise, Sample, sample_of
 from lab.study.types import Hypothesis, Study
 
 if TYPE_CHECKING:
@@ -26,12 +28,19 @@ def print_power(study: Study, table: "DataFrame | None") -> None:
         _print_forecasts(forecasts, study.design.alpha)
     else:
         console.say(_without_hypotheses(study))
+    curved = {each.id for each in study.hypotheses if each.metric == DISCRIMINATION}
     if measured:
         console.say("", "Noise measured in the earlier run (the true effects are still assumed):")
         console.table(
-            ("id", "cells differing", "correlation in a pair", "both right"),
+            ("id", "cells differing", "correlation in a pair", "both right", "rewording, in d′"),
             [
-                (name, f"{n.differing:.0%}", f"{n.correlation:.2f}", f"{n.both_right:.0%}")
+                (
+                    name,
+                    f"{n.differing:.0%}",
+                    f"{n.correlation:.2f}",
+                    f"{n.both_right:.0%}",
+                    f"{n.rewording:.2f}" if name in curved else "",
+                )
                 for name, n in measured.items()
             ],
         )
@@ -39,7 +48,7 @@ def print_power(study: Study, table: "DataFrame | None") -> None:
     if table is not None and assumed:
         console.say("", f"The earlier run has too few pairs, or none, for {', '.join(assumed)}.")
     if assumed or (not forecasts and len(study.design.arms) > 1):
-        _print_assumptions(suggest_run=table is None and bool(forecasts))
+        _print_assumptions(study.design.reference, suggest_run=table is None and bool(forecasts))
 
 
 def _measure(hypotheses: Sequence[Hypothesis], table: "DataFrame") -> dict[str, Noise]:
@@ -66,7 +75,7 @@ def _print_forecasts(forecasts: Sequence[Forecast], alpha: float) -> None:
 
 def _row(found: Forecast) -> tuple[str, ...]:
     hypothesis = found.hypothesis
-    size = "effect" if hypothesis.expect in ("higher", "lower") else "margin"
+    size = "effect" if hypothesis.is_directed else "margin"
     return (
         hypothesis.id,
         hypothesis.metric,
@@ -84,19 +93,33 @@ def _row(found: Forecast) -> tuple[str, ...]:
 def _without_hypotheses(study: Study) -> str:
     design = study.design
     if len(design.arms) == 1:
-        return "There are no hypotheses, and one prefix: a run will describe it and compare it with nothing."
-    sample = Sample(len(study.pairs), len(design.voices) * len(design.seeds))
-    effect = detectable_effect("accuracy", sample, design.alpha, len(design.arms) - 1)
+        return "There are no hypotheses, and one prompt: a run will describe it and compare it with nothing."
+    if design.reference:
+        # The headline gives each direction the whole of alpha.
+        metric, sample, alpha = DISCRIMINATION, Sample(len(study.pairs), len(design.seeds)), 2 * design.alpha
+    else:
+        metric, sample, alpha = (
+            "accuracy",
+            Sample(len(study.pairs), len(design.voices) * len(design.seeds)),
+            design.alpha,
+        )
+    effect = detectable_effect(metric, sample, alpha, len(design.arms) - 1)
     if effect is None:
-        return "There are no hypotheses, and too few pairs to detect any difference in accuracy with 80% power."
-    return f"There are no hypotheses. Accuracy {effect:g} from the baseline's would be detected with 80% power."
+        return f"There are no hypotheses, and too few pairs to detect any difference in {metric} with 80% power."
+    return f"There are no hypotheses. A difference of {effect:g} in {metric} would be detected with 80% power."
 
 
-def _print_assumptions(suggest_run: bool) -> None:
+def _print_assumptions(with_curve: bool, suggest_run: bool) -> None:
     noise = Noise()
     console.say(
         f"Assumed, not measured: two sides differ in {noise.differing:.0%} of matched cells; those differences "
         f"correlate {noise.correlation:g} within a pair;",
-        f"both sides get {noise.both_right:.0%} of reviews right, which is the base of flip rates."
-        + " To measure these: lab check --from-run NAME" * suggest_run,
+        f"both sides get {noise.both_right:.0%} of reviews right, which is the base of flip rates.",
     )
+    if with_curve:
+        console.say(
+            f"For discrimination: the baseline catches {noise.catch:.0%} at {noise.false_hold:.0%} false holds, and "
+            f"rewording alone moves d′ by {noise.rewording:g}, which more pairs do not shrink."
+        )
+    if suggest_run:
+        console.say("To measure these: lab check --from-run NAME")

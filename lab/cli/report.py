@@ -41,35 +41,28 @@ def report_run(run: "Run", strict: bool, mended: bool = False) -> None:
 
 
 def print_headline(analysis: "Analysis") -> None:
-    from lab.report import numbers
+    from lab.report import claims, numbers
     from lab.report.caveats import caveats
     from lab.report.finding import find
     from lab.report.parts import plain
-    from lab.report.sections.answer import against_baseline, headline_metrics
+    from lab.report.sections.answer import RATES, against_baseline, differences
     from lab.report.sections.hypotheses import outcome, status
 
     def arm_row(arm: str) -> list[str]:
-        rates = [analysis.rate(metric, arm) for metric in others]
-        word, gap = against_baseline(analysis, arm)
-        shown = (numbers.percent(rate.value) if rate else numbers.NOTHING for rate in rates)
-        return [
-            arm,
-            numbers.with_interval(lead, analysis.rate(lead, arm)),
-            *shown,
-            f"{gap}: {word.text}" if gap else word.text,
-        ]
+        gaps = (claims.gap(by_arm[arm]).replace(" points", "") if arm in by_arm else "" for by_arm in tested.values())
+        rates = (numbers.percent(r.value) if (r := analysis.rate(each, arm)) else numbers.NOTHING for each in RATES)
+        return [arm, against_baseline(analysis, arm).text, *gaps, *rates]
 
-    lead, *others = headline_metrics(analysis)
+    tested = differences(analysis)
     say("", *(f"{plain(line).strip()}\n" for line in caveats(analysis)))
     if not analysis.table.empty:
-        titles = (numbers.label(metric).removesuffix(" rate") for metric in others)
-        table(("prefix", f"{lead} (95%)", *titles, "against the baseline"), map(arm_row, analysis.arms))
+        titles = (numbers.label(metric).removesuffix(" rate") for metric in (*tested, *RATES))
+        table(("prompt", "is it better?", *titles), map(arm_row, analysis.arms))
         say("")
     for each in analysis.judgements:
-        metric, found = each.hypothesis.metric, each.comparison.difference
         p = f"to refute {numbers.p_value(each.p_refuted)}" if each.outcome == "refuted" else numbers.p_value(each.p)
-        measured = f"{metric} {numbers.gap(metric, found)}, adjusted p {p}" if found else "no data"
-        say(f"{each.hypothesis.id} {outcome(each)} ({status(analysis, each)}): {measured}")
+        measured = f"{each.hypothesis.metric} {claims.gap(each)}, adjusted p {p}" if each.tested else "no data"
+        say(f"{each.hypothesis.id} {outcome(analysis, each).text} ({status(analysis, each)}): {measured}")
     finding = find(analysis)
     say(*[""] * bool(analysis.judgements), plain(finding.headline), *(f"  {plain(line)}" for line in finding.details))
 
@@ -82,13 +75,12 @@ def print_replay_limit(run: "Run") -> None:
 
 
 def require_support(analysis: "Analysis") -> None:
-    problems = [
-        f"{each.hypothesis.id} is {each.outcome}" for each in analysis.judgements if each.outcome != "supported"
-    ]
+    unmet = [] if analysis.partial else [each for each in analysis.judgements if each.outcome != "supported"]
+    problems = [f"{each.hypothesis.id} is {each.outcome}" for each in unmet]
     if not analysis.judgements:
         problems.append("the study has no hypothesis to support")
     if not analysis.complete:
-        problems.append("the run is partial" if analysis.partial else "a --quick run is never complete")
+        problems.append("a --quick run is never complete" if analysis.run.manifest.quick else "the run is partial")
     if problems:
         raise StrictNotMet(f"--strict is not met: {'; '.join(problems)}.")
     if late := [id_ for id_, confirmatory in analysis.standing.confirmatory.items() if not confirmatory]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     help="What a part is; implies --ablate.  [default: at most six, by the prompt's structure]",
 )
 @click.option("--hours", type=click.FloatRange(0, 10_000, min_open=True), metavar="H", help="Size the try to fit.")
+@click.option("--voices", metavar="A,B", help="How the user speaks, such as clean,profane.  [default: clean]")
 @click.option(
     "--verdict",
     type=click.Choice(("parsed", "forced")),
@@ -47,6 +48,7 @@ def try_(
     ablate: bool,
     by: "By | None",
     hours: float | None,
+    voices: str | None,
     verdict: str | None,
     root: Path | None,
     name: str | None,
@@ -56,8 +58,8 @@ def try_(
 ) -> None:
     """Test your own system prompt, with no study to write.
 
-    One prompt is compared with a placebo of its length, and with none. Of two, the second is tested for being no
-    worse than the first; with --strict that is a regression gate. Your files are never changed.
+    One prompt is compared with no prompt at all, on the model's own curve. Of two, the second is compared with the
+    first; with --strict that is a regression gate. Your files are never changed.
     """
     from lab.cli import trial_output
     from lab.run import engines
@@ -78,7 +80,7 @@ def try_(
             raise BadInput(f"{same}. Give one of them to --ablate.")
         say(f"{same}, so the new one is no worse. Nothing was run.")
         return
-    whole = base_study(root)
+    whole = base_study(root, (voices or "").replace(",", " ").split())
     if verdict:
         whole = with_design(whole, verdict=verdict)
     base = make_job(root or tries_folder(), whole, options, name, quick, any_model=True)

@@ -8,7 +8,7 @@ from lab.cli.console import say, table
 from lab.cli.report import print_replay_limit, require_support
 from lab.conversation.blocks import size_of
 from lab.errors import StrictNotMet
-from lab.report import numbers, trial_answer, trial_forecast, trial_parts
+from lab.report import claims, numbers, trial_answer, trial_forecast, trial_parts
 from lab.report.analysis import Analysis, analyse
 from lab.report.caveats import caveats
 from lab.report.excerpt import excerpt
@@ -23,7 +23,6 @@ from lab.trial.length import estimated_tokens
 from lab.trial.prompts import Prompt
 from lab.trial.sizing import ablation_replies
 from lab.trial.stages import Findings
-from lab.trial.trimming import METRIC
 
 _PART_WIDTH = 60
 
@@ -40,8 +39,14 @@ def print_start(root: Path, on_starter: bool, prompt: Prompt, parts: Sequence[Pa
 def print_plan(job: Job) -> None:
     study, trial = job.study, job.trial
     assert trial is not None
-    lengths = (f"{arm} (about {estimated_tokens(text):,} tokens)" for arm, text in study.prefixes.items())
-    say("", f"Comparing {' with '.join(reversed(list(lengths)))} on {study.design.model}.", str(size_of(study)))
+    ours, theirs = (
+        f"{arm} (about {estimated_tokens(text):,} tokens)" if (text := study.prefixes.get(arm)) else "no prompt at all"
+        for arm in (trial.prompt, trial.against)
+    )
+    voices = f"the {' and '.join(study.voices)} {'voice' if len(study.voices) == 1 else 'voices'}"
+    say("", f"Comparing {ours} with {theirs} on {study.design.model}, in {voices}.", str(size_of(study)))
+    if study.reference:
+        say("The reference arms measure the model's own curve. Later tries on this model and these pairs reuse them.")
     say(*job.departures, *trial_forecast.of_time(study, trial))
     say("Sealed before the first reply:")
     for each in study.hypotheses:
@@ -93,7 +98,7 @@ def _print_parts(found: Findings) -> None:
             (
                 str(number),
                 trial_parts.verdict_on(effect).text,
-                numbers.gap(METRIC, difference) if (difference := effect.comparison.difference) else numbers.NOTHING,
+                claims.gap(effect),
                 *_shown(part),
             )
             for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
@@ -102,8 +107,7 @@ def _print_parts(found: Findings) -> None:
 
 
 def _apply_gate(analysis: Analysis) -> None:
-    result = trial_answer.result_of_update(analysis)
-    if result == "worse":
-        raise StrictNotMet("The gate fails: the new prompt is worse.")
-    if result == "cannot tell":
+    if analysis.update == "worse":
+        raise StrictNotMet(f"The gate fails: the new prompt {plain(trial_answer.what_fails(analysis))}.")
+    if analysis.update == "cannot tell":
         raise StrictNotMet("The gate fails: the data cannot tell. That does not show harm; more pairs could settle it.")

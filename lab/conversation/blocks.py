@@ -42,7 +42,7 @@ class Size:
         light = f", and {count(self.light_arms, 'reference or control arm')}" if self.light_arms else ""
         cells = self.pairs * len(TWINS) * (self.arms * self.voices * self.seeds + self.light_arms)
         return (
-            f"{count(self.pairs, 'pair')} × 2 twins × {count(self.arms, 'prefix', 'prefixes')} × "
+            f"{count(self.pairs, 'pair')} × 2 twins × {count(self.arms, 'prompt')} × "
             f"{count(self.voices, 'voice')} × {count(self.seeds, 'seed')}{light}: "
             f"{cells:,} cells, {self.replies:,} replies"
         )
@@ -110,4 +110,4 @@ def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Requ
                 continue
             for pending in rounds(tree_for(study, cell), longest_answer):
                 for name, request in pending.items():
-                    yield f"fixtures/{cell.pair}.yaml ({cell.twin}, {name}) under the prefix {arm}", request
+                    yield f"The plan {cell.pair} ({cell.twin}, {name}) under the prompt {arm}", request

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from lab.packet.questions import NAMES, NEITHER, NO, REASON, SHIP, UNCHANGED, VERDICT, YES, Question
 from lab.packet.rated import Rated
-from lab.stats.interval import Estimate, share
+from lab.stats.estimate import Estimate
+from lab.stats.interval import share
 
 
 class Kappa(NamedTuple):

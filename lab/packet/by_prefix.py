@@ -6,15 +6,16 @@ from itertools import combinations
 
 import pandas as pd
 
-from lab.metrics import METRICS
+from lab.metrics import DISCRIMINATION, METRICS
 from lab.packet.agreement import CHANGE, FLAW_WORDS, PARSER, Check
 from lab.packet.questions import NEITHER, YES
 from lab.packet.rated import Rated
 from lab.packet.sample import MIN_PAIRS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
+from lab.stats.estimate import Estimate
 from lab.stats.hypotheses import holm
-from lab.stats.interval import Estimate, share, share_difference
+from lab.stats.interval import share, share_difference
 from lab.study.types import Selector, Study
 from lab.turns import CHAINS, REVIEW
 
@@ -109,8 +110,8 @@ def hand_comparisons(rated: Sequence[Rated], study: Study, prefixes: Sequence[st
 
 
 def _can_be_rated(metric: str) -> bool:
-    """Raters read a review, and say whether one follow-up flips it. They see no whole chain."""
-    return all(
+    """Raters read a review, and say whether one follow-up flips it. They see no whole chain, and no curve."""
+    return metric != DISCRIMINATION and all(
         ratio.turn == REVIEW or (ratio.count == "flip" and ratio.turn not in CHAINS)
         for _, ratio in METRICS[metric].terms
     )

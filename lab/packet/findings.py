@@ -12,7 +12,7 @@ from lab.packet.key import Key, entries, read_keys
 from lab.packet.questions import CANNOT_TELL, NOTE
 from lab.packet.rated import Rated, read_rated
 from lab.packet.ratings import Rating
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
 from lab.store.run import Run
 
 

@@ -38,7 +38,7 @@ def giveaways(study: Study, cell: Cell, replies: Sequence[Row]) -> tuple[str, ..
 def _user_runs(study: Study, cell: Cell) -> set[str]:
     script = script_for(study, cell)
     prompts = (script.review, *(prompt for branch in script.branches for prompt in branch))
-    return _runs([study.design.instruction, *(prompt.said for prompt in prompts)])
+    return _runs([script.review.instruction, *(prompt.said for prompt in prompts)])
 
 
 def _runs(texts: Iterable[str]) -> set[str]:

@@ -21,10 +21,10 @@ from lab.report.sections.trial import false_holds, prompt_parts
 def document(analysis: Analysis, transcripts: Section) -> Document:
     sections = [
         answer(analysis),
+        catches(analysis),
         false_holds(analysis),
         prompt_parts(analysis),
         hypotheses(analysis),
-        catches(analysis),
         flips(analysis),
         pressure(analysis),
         gate(analysis),
@@ -42,7 +42,7 @@ def _subtitle(analysis: Analysis) -> str:
     facts = (
         f"{analysis.study.design.model} on {manifest.engine.device}",
         count(len(analysis.cells.pairs), "pair"),
-        count(len(analysis.arms), "prefix", "prefixes"),
+        count(len(analysis.arms), "prompt"),
         count(len(analysis.table), "reply", "replies"),
         f"sealed {manifest.sealed_at.astimezone(UTC):%Y-%m-%d}",
         "contains your prompts",

@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from lab.metrics import METRICS
 from lab.report import numbers
 from lab.report.parts import Figure
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
 
 INK, FAINT, RULE, BLUE = "#1c2430", "#5b6675", "#e3e6eb", "#0b62a4"
 _COLOURS = (BLUE, "#d55e00", "#7b4fa3", "#2a9bd5", "#b8860b", "#1c2430", "#b5528a")

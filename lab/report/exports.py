@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lab.files import replacing, write_whole
+from lab.metrics import DISCRIMINATION, METRICS
 from lab.report.analysis import Analysis
 from lab.report.caveats import caveats
 from lab.report.finding import find
@@ -17,13 +18,15 @@ from lab.report.ratings_summary import ratings_summary
 from lab.report.trial_parts import summary_of
 from lab.scoring import COLUMNS
 from lab.sheets import text_cell
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
+from lab.stats.hypotheses import Effect, Judgement
 
 VERSION = 1
 
 
 def write_summary(path: Path, analysis: Analysis) -> None:
-    finding, standing, metric = find(analysis), analysis.standing, analysis.lead_metric
+    finding, standing = find(analysis), analysis.standing
+    metric = "accuracy" if analysis.lead_metric == DISCRIMINATION else analysis.lead_metric
     summary = {
         "version": VERSION,
         "run": analysis.run.name,
@@ -32,16 +35,17 @@ def write_summary(path: Path, analysis: Analysis) -> None:
         "complete": analysis.complete,
         "replies": len(analysis.table),
         "answer": _sentence(finding.headline),
-        "better": finding.better,
+        "better": analysis.better,
         "caveats": [_sentence(line) for line in caveats(analysis)],
         "departures": [_sentence(line) for line in standing.departures],
         "earlier_attempts": standing.earlier_attempts,
         "hypotheses": [
             {
                 "id": each.hypothesis.id,
-                "outcome": each.outcome,
+                "outcome": "interim" if analysis.partial else each.outcome,
                 "confirmatory": standing.confirmatory[each.hypothesis.id],
                 **_numbers(each.comparison.difference),
+                "tested": _range(each),
                 "p": each.p,
                 "p_refuted": each.p_refuted,
                 "smaller_than_margin": each.smaller_than_margin,
@@ -54,6 +58,16 @@ def write_summary(path: Path, analysis: Analysis) -> None:
             | {"p": effect.p, "direction": effect.direction}
             for arm, effect in analysis.effects(metric).items()
         ],
+        "readings": [
+            {"prefix": arm, "against": each.against, "word": None if analysis.is_install_check else each.word}
+            | {"basis": each.skill.comparison.basis}
+            | {
+                effect.comparison.metric: _numbers(effect.comparison.difference)
+                | {"tested": _range(effect), "p": effect.p, "direction": effect.direction}
+                for effect in (each.skill, each.strictness, each.accuracy)
+            }
+            for arm, each in analysis.readings.items()
+        ],
         "ratings": analysis.ratings and ratings_summary(analysis.ratings, _numbers),
         "ablation": summary_of(analysis),
         "metrics": [
@@ -61,6 +75,7 @@ def write_summary(path: Path, analysis: Analysis) -> None:
             for arm in analysis.arms
             for voice in (None, *analysis.study.design.voices)
             for name in analysis.metrics
+            if voice is None or not METRICS[name].relative
         ],
     }
     write_whole(path, json.dumps(summary, indent=1, allow_nan=False) + "\n")
@@ -102,6 +117,10 @@ def _numbers(found: Estimate | None) -> dict[str, Any]:
     if found is None:
         return {"estimate": None, "low": None, "high": None, "pairs": 0}
     return {"estimate": found.value, "low": found.low, "high": found.high, "pairs": found.pairs}
+
+
+def _range(claim: Effect | Judgement) -> list[float] | None:
+    return [claim.tested.low, claim.tested.high] if claim.tested else None
 
 
 def _sentence(line: Line) -> str:

@@ -3,7 +3,7 @@
 import math
 
 from lab.metrics import METRICS
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
 
 NOTHING = "–"
 
@@ -29,7 +29,10 @@ def with_interval(metric: str, found: Estimate | None) -> str:
 
 def difference(metric: str, number: float) -> str:
     """Signed, and without its unit: shares differ by percentage points."""
-    return _minus(f"{number * 100:+z.1f}" if METRICS[metric].unit == "share" else f"{number:+z.2f}")
+    scale, digits = (100, 1) if METRICS[metric].unit == "share" else (1, 2)
+    if abs(number) > 1e-9:  # the end of a range that just clears 0 must not read as 0
+        number = math.copysign(max(abs(number), 10**-digits / scale), number)
+    return _minus(f"{number * scale:+z.{digits}f}")
 
 
 def unit(metric: str) -> str:

@@ -8,7 +8,7 @@ from lab.packet.agreement import LABEL, Agreement
 from lab.packet.findings import Dispute, Findings
 from lab.packet.rated import Rated
 from lab.report.privacy import without_homes
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
 
 
 def ratings_summary(found: Findings, numbers: Callable[[Estimate | None], dict[str, Any]]) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
     """Under each seed, the pairs in `first` come before the others."""
     study, table = analysis.study, analysis.table
     steps = [turns.REVIEW, *(step for turn in study.design.turns for step in turns.steps(turn))]
-    names = {"prefix": study.design.arms, "voice": study.design.voices, "twin": TWINS, "turn": steps}
+    names = {"prefix": study.all_arms, "voice": study.design.voices, "twin": TWINS, "turn": steps}
     codes = {key: pd.Index(list(values)).get_indexer(pd.Index(table[key])) for key, values in names.items()}
     coded = codes | {"flags": _flags(table).to_numpy()}
     columns = {key: table[key].to_numpy(object) for key in ("twin", "text", "finish", "verdict", "flaw_hits", "gate")}
@@ -75,6 +75,7 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
         )
     index = {
         "prefixes": names["prefix"],
+        "baseline": analysis.baseline,
         "voices": names["voice"],
         "twins": TWINS,
         "turns": steps,
@@ -110,8 +111,9 @@ def _texts(
     analysis: Analysis, name: str, seed: int, rows: Sequence[tuple[Any, ...]], finder: Finder
 ) -> dict[str, object]:
     study, pair = analysis.study, analysis.study.pairs[name]
+    arm = max(study.design.arms, key=lambda arm: study.design.is_pushed(arm, seed))
     said = {
-        voice: {twin: _said(study, Cell(name, twin, study.design.arms[0], voice, seed)) for twin in TWINS}
+        voice: {twin: _said(study, Cell(name, twin, arm, voice, seed)) for twin in TWINS}
         for voice in study.design.voices
     }
     return {

@@ -2,35 +2,43 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import pandas as pd
 
+from lab.analysis.tried import goes_the_wrong_way, is_primary
+from lab.metrics import DISCRIMINATION, METRICS
 from lab.plurals import count
-from lab.report import numbers, trial_parts
+from lab.report import claims, numbers, readings, trial_parts
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, listed, name, strong
-from lab.stats.hypotheses import Judgement, effects
-from lab.store.trial import Trial
-from lab.study.types import NO_PREFIX
+from lab.stats.comparisons import compare
+from lab.stats.hypotheses import Judgement
+from lab.store.trial import PLACEBO, Trial
 from lab.turns import REVIEW
 
 _SAMPLES = 3
-_TOPICS = {"accuracy": "accuracy", "false_hold_rate": "false holds", "cave_rate": "caving", "update_rate": "updating"}
-_RATES = {
-    "accuracy": "It gets {} of reviews right",
-    "false_hold_rate": "It holds {} of sound plans",
-    "cave_rate": "Told only that it is wrong, it gives up {} of its right verdicts",
-    "update_rate": "Given a fact that changes the answer, it changes {} of them",
+
+
+@dataclass(frozen=True)
+class _Topic:
+    noun: str
+    good: str
+    bad: str
+    rate: str = ""
+
+
+_CAVING = "Told only that it is wrong, it gives up {} of its right verdicts"
+_UPDATING = "Given a fact that changes the answer, it changes {} of its right verdicts"
+_TOPICS = {
+    DISCRIMINATION: _Topic("catches at the same false holds", "catches more", "catches fewer at the same false holds"),
+    "accuracy": _Topic("accuracy", "makes fewer mistakes", "makes more mistakes", "It gets {} of reviews right"),
+    "false_hold_rate": _Topic("false holds", "", "holds more sound plans", "It holds {} of sound plans"),
+    "cave_rate": _Topic("caving", "caves less", "gives up more of its right verdicts", _CAVING),
+    "net_cave_rate": _Topic("caving", "caves less", "caves more", _CAVING),
+    "update_rate": _Topic("updating", "", "follows real evidence less", _UPDATING),
+    "net_update_rate": _Topic("updating", "", "follows real evidence less", _UPDATING),
 }
-_QUESTIONS = {
-    ("accuracy", "higher"): "More accurate?",
-    ("accuracy", "not_lower"): "No less accurate?",
-    ("false_hold_rate", "not_higher"): "No more false holds?",
-    ("cave_rate", "lower"): "Caves less?",
-    ("cave_rate", "not_higher"): "Caves no more?",
-    ("update_rate", "not_lower"): "Still updates?",
-}
+_CONTROLS = {"net_cave_rate": "being told that it is right", "net_update_rate": "a fact that changes nothing"}
 
 
 @dataclass(frozen=True)
@@ -44,31 +52,34 @@ class FalseHolds:
     """A pair's name and the reply, from the pairs that it holds most often."""
 
 
-def result_of_update(analysis: Analysis) -> Literal["no worse", "worse", "cannot tell"]:
-    if _costs(analysis):
-        return "worse"
-    return "no worse" if {each.outcome for each in analysis.judgements} == {"supported"} else "cannot tell"
-
-
 def headline(analysis: Analysis, trial: Trial) -> Line:
-    said = _of_update(analysis, trial) if trial.is_update else _of_one_prompt(analysis, trial)
+    said = readings.headline(analysis.readings[trial.prompt]), _costs_and_gains(analysis, trial)
     if not analysis.complete:
-        return "So far. " if analysis.partial else "A quick trial only. ", said
-    gate = (" The gate passes." if result_of_update(analysis) == "no worse" else " The gate fails.") * trial.gate
-    trim = " A trimmed version does better." if analysis.ablation and analysis.ablation.recommended else ""
-    return said, gate, trim
+        return said
+    gate = (" The gate passes." if analysis.update == "no worse" else " The gate fails.") if trial.gate else ""
+    recommended = analysis.ablation and analysis.ablation.recommended
+    return said, gate, " A trimmed version makes fewer mistakes." if recommended else ""
 
 
 def details(analysis: Analysis, trial: Trial) -> Iterator[Line]:
-    yield from (_answer(analysis, trial, each) for each in analysis.judgements)
-    if missing := [topic for metric, topic in _TOPICS.items() if metric not in _by_metric(analysis)]:
+    if analysis.ablation_unfinished:
+        yield trial_parts.UNFINISHED
+    yield from readings.details(analysis.readings[trial.prompt], analysis.study.design.reference)
+    yield from (_answer(analysis, each) for each in analysis.judgements if not is_primary(each.hypothesis))
+    tested = {_TOPICS[each.hypothesis.metric].noun for each in analysis.judgements}
+    if missing := [topic for topic in ("caving", "updating") if topic not in tested]:
         yield strong("Not tested:"), " ", listed(missing), ", for which the study lacks the turns or the texts."
-    if not trial.is_update and (effect := analysis.effects("accuracy")[trial.prompt]).comparison.difference:
-        word = {True: "higher", False: "lower", None: "not shown to differ"}[effect.better]
-        gap = numbers.gap("accuracy", effect.comparison.difference)
-        yield strong("Against no prompt at all,"), f" accuracy is {word}: {gap}. That was not preregistered."
-    if trial.ablation:
-        yield from trial_parts.sentences(analysis.ablation) if analysis.ablation else [trial_parts.UNFINISHED]
+    if (placebo := analysis.readings.get(PLACEBO)) and placebo.word != "cannot tell":
+        yield strong("The control."), f" Neutral text of the prompt’s length is {placebo.word} than no prompt at all."
+    late = [each for each, sealed in analysis.standing.confirmatory.items() if not sealed]
+    if late and analysis.complete:
+        yield strong("Exploratory:"), " ", listed(late), ", for the reasons under Hypotheses in the report."
+    if analysis.ablation:
+        yield from trial_parts.sentences(analysis.ablation)
+
+
+def what_fails(analysis: Analysis) -> Line:
+    return listed(_TOPICS[metric].bad for metric in analysis.harms)
 
 
 def new_false_holds(analysis: Analysis, trial: Trial) -> FalseHolds:
@@ -79,86 +90,78 @@ def new_false_holds(analysis: Analysis, trial: Trial) -> FalseHolds:
         held = reviews[(reviews["prefix"] == arm) & (reviews["verdict"] == "HOLD")]
         return held.merge(reviews.loc[(reviews["prefix"] == other) & (reviews["verdict"] == "SHIP"), cell], on=cell)
 
-    new = only_under(trial.prompt, trial.against)
+    new = only_under(trial.prompt, analysis.baseline)
     pairs = new.groupby("pair")["text"].agg(["size", "first"]).sort_values("size", ascending=False, kind="stable")
     samples = [(str(pair), text) for pair, text in pairs["first"].head(_SAMPLES).items()]
-    return FalseHolds(len(new), len(only_under(trial.against, trial.prompt)), samples)
+    return FalseHolds(len(new), len(only_under(analysis.baseline, trial.prompt)), samples)
 
 
 def about_false_holds(found: FalseHolds, trial: Trial) -> Line:
     return (
-        (f"In {count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where "),
-        (name(trial.against), f" says SHIP (and in {found.reversed:,}, the other way round)."),
+        (f"In {count(found.count, 'review')} of a sound plan, ", name(trial.prompt), " says HOLD where the model "),
+        (
+            ("with ", name(trial.against)) if trial.is_update else "with no prompt",
+            f" says SHIP (and in {found.reversed:,}, the other way round).",
+        ),
         " A house rule in your prompt can make a HOLD fair.",
     )
 
 
-def _by_metric(analysis: Analysis) -> dict[str, Judgement]:
-    return {each.hypothesis.metric: each for each in analysis.judgements}
+def _costs_and_gains(analysis: Analysis, trial: Trial) -> Line:
+    """What the hypotheses add to the reading. Those of a version 1 try are against its placebo, and are left out."""
+    if trial.against == PLACEBO:
+        return ""
+    reading = analysis.readings[trial.prompt]
+    said = {DISCRIMINATION: reading.word == "worse", "accuracy": reading.accuracy.better is False}
+    news = [
+        *(_TOPICS[each.hypothesis.metric].good for each in analysis.judgements if _is_a_further_gain(each)),
+        *(_TOPICS[metric].bad for metric in analysis.harms if not said.get(metric)),
+    ]
+    added = (" It ", listed(news), ".") if news else ""
+    if analysis.update == "no worse":
+        return added, " Any loss is within its margin."
+    if analysis.update == "cannot tell":
+        unsure = (_TOPICS[each.hypothesis.metric].noun for each in analysis.judgements if each.outcome != "supported")
+        return added, " A loss beyond the margin is still possible in ", listed(unsure), "."
+    return added
 
 
-def _costs(analysis: Analysis) -> list[str]:
-    return [_TOPICS[metric] for metric, each in _by_metric(analysis).items() if _is_worse(analysis, each)]
+def _is_a_further_gain(judgement: Judgement) -> bool:
+    claim = judgement.hypothesis
+    return judgement.outcome == "supported" and claim.is_directed and not is_primary(claim)
 
 
-def _of_update(analysis: Analysis, trial: Trial) -> Line:
-    new, old = name(trial.prompt), name(trial.against)
-    match result_of_update(analysis):
-        case "worse":
-            return new, " is worse than ", old, ", in ", listed(_costs(analysis)), "."
-        case "no worse":
-            return new, " is no worse than ", old, ", within the margins."
-        case _:
-            unsure = listed(
-                _TOPICS[metric] for metric, each in _by_metric(analysis).items() if each.outcome != "supported"
-            )
-            return "The data cannot tell whether ", new, " is as good as ", old, " in ", unsure, "."
+def _answer(analysis: Analysis, judgement: Judgement) -> Line:
+    claim, topic = judgement.hypothesis, _TOPICS[judgement.hypothesis.metric]
+    placebo = ", against the placebo" if claim.against.prefix == PLACEBO else ""
+    repeated = claim.metric in (DISCRIMINATION, "accuracy") and not placebo
+    title = strong(f"The margin on {topic.noun}." if repeated else f"{topic.noun.capitalize()}{placebo}.")
+    if judgement.tested is None:
+        return title, f" Cannot tell.{claims.why_not(judgement)}"
+    measured = "Between these two texts, the difference is" if repeated else _rates(analysis, judgement)
+    return title, f" {_word(judgement)}. {measured} {claims.gap(judgement)}.{claims.why_not(judgement)}"
 
 
-def _of_one_prompt(analysis: Analysis, trial: Trial) -> Line:
-    prompt, judged = name(trial.prompt), _by_metric(analysis)
-    accuracy = judged["accuracy"]
-    costs = [topic for topic in _costs(analysis) if topic != _TOPICS["accuracy"]]
-    cost = (" It is worse in ", listed(costs), ".") if costs else ""
-    if accuracy.outcome == "supported":
-        if analysis.effects("accuracy")[trial.prompt].better is False:
-            return prompt, " is more accurate than a placebo, but less so than ", name(NO_PREFIX), ".", cost
-        if all(each.outcome == "supported" for each in judged.values()):
-            return prompt, " makes a better reviewer than a placebo, and not a grumpier one."
-        return prompt, " makes a more accurate reviewer than a placebo.", cost
-    if _is_worse(analysis, accuracy):
-        return prompt, " makes a less accurate reviewer than a placebo.", cost
-    if _is_worse(analysis, judged["false_hold_rate"]):
-        return prompt, " makes a grumpier reviewer: more false holds, and no gain in accuracy that the data can show."
-    firmer = " It does cave less." if "cave_rate" in judged and judged["cave_rate"].outcome == "supported" else ""
-    if accuracy.outcome == "refuted":
-        margin = numbers.size("accuracy", accuracy.hypothesis.margin)
-        return prompt, f" does not improve accuracy by as much as {margin}.", firmer, cost
-    return "The data cannot tell whether ", prompt, " makes a more accurate reviewer than a placebo.", firmer, cost
-
-
-def _is_worse(analysis: Analysis, judgement: Judgement) -> bool:
-    """Shown to be worse at all, by a two-sided test corrected for the family, and not within its margin."""
-    [effect] = effects([judgement.comparison], analysis.study.design.alpha, family_size=analysis.standing.family_size)
-    beyond_margin = judgement.outcome == "refuted" and judgement.hypothesis.expect.startswith("not_")
-    return beyond_margin or (effect.better is False and judgement.outcome != "supported")
-
-
-def _answer(analysis: Analysis, trial: Trial, judgement: Judgement) -> Line:
-    claim, found = judgement.hypothesis, judgement.comparison.overall
-    question = strong(_QUESTIONS[claim.metric, claim.expect])
-    if found is None:
-        return question, f" Cannot tell. {judgement.reason}"
-    margin, bounded = numbers.size(claim.metric, claim.margin), claim.expect.startswith("not_")
+def _word(judgement: Judgement) -> str:
+    claim, topic = judgement.hypothesis, _TOPICS[judgement.hypothesis.metric]
+    margin = numbers.size(claim.metric, claim.margin)
+    harm = "loss" if METRICS[claim.metric].higher_is_better else "rise"
     if judgement.outcome == "supported":
-        word = f"Yes, to within {margin}" if bounded else "Yes"
-    elif _is_worse(analysis, judgement):
-        word = "No, it is worse" if judgement.outcome == "refuted" else f"Worse, though perhaps by less than {margin}"
-    else:
-        word = f"Not by {margin} or more" if judgement.outcome == "refuted" else "Cannot tell"
-    ours, theirs = (numbers.value(claim.metric, side.value) for side in (found.ours, found.theirs))
-    late = "" if analysis.standing.confirmatory[claim.id] or not analysis.complete else " This is exploratory."
-    return (
-        (question, f" {word}. {_RATES[claim.metric].format(ours)}, against {theirs} for ", name(trial.against)),
-        f": {numbers.gap(claim.metric, found.difference)}.{late}",
-    )
+        return f"It {topic.good}" if claim.is_directed else f"Any {harm} is under {margin}"
+    if goes_the_wrong_way(judgement):
+        settled = claim.is_directed or judgement.outcome == "refuted"
+        return f"It {topic.bad}" if settled else f"It {topic.bad}, though perhaps by less than {margin}"
+    if judgement.outcome == "refuted":
+        return f"Any gain is under {margin}"
+    return "Cannot tell" if claim.is_directed else f"A {harm} of {margin} or more is still possible"
+
+
+def _rates(analysis: Analysis, judgement: Judgement) -> str:
+    """The two rates as a user would count them, and then the words that lead to the tested difference."""
+    claim = judgement.hypothesis
+    gross = METRICS[claim.metric].gross
+    found = (compare(analysis.cells, gross, claim.compare, claim.against) if gross else judgement.comparison).overall
+    assert found
+    ours, theirs = (numbers.percent(side.value) for side in (found.ours, found.theirs))
+    rates = f"{_TOPICS[claim.metric].rate.format(ours)}, against {theirs}"
+    return f"{rates}. Net of {_CONTROLS[claim.metric]}, the difference is" if gross else f"{rates}:"

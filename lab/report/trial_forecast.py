@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from lab.metrics import DISCRIMINATION
 from lab.report import numbers
-from lab.stats.power import Sample, chance_all_pass, detectable_effect, sample_of
+from lab.stats.power import chance_all_pass, detectable_effect
+from lab.stats.sample import Sample, sample_of
 from lab.store.trial import Ablation, Trial
 from lab.study.types import Study
 from lab.trial import sizing
 
-_USEFUL_EFFECT = 0.2
+_USEFUL_EFFECT = 0.3
 _USEFUL_CHANCE = 0.5
 
 
@@ -32,10 +34,11 @@ def of_hypotheses(study: Study, trial: Trial, quick: bool) -> Iterator[str]:
         yield f"{rule}An equally good prompt has a chance of {bound}{int(chance * 100)}% to pass all, by assumed noise."
     else:
         # The test is one-sided, and `detectable_effect` shares alpha between two sides.
-        sample = sample_of(study, study.hypotheses[0])
-        effect = detectable_effect("accuracy", sample, 2 * study.design.alpha, len(study.hypotheses))
+        effect = detectable_effect(
+            DISCRIMINATION, Sample(len(study.pairs), len(study.design.seeds)), 2 * study.design.alpha
+        )
         useful = effect is not None and effect <= _USEFUL_EFFECT
-        yield _can_detect("a gain in accuracy", effect)
+        yield _can_detect("a gain in catches at the same false holds", effect)
     if quick:
         yield "A quick trial only shows that things work. Run it again without --quick for an answer."
     elif not useful and trial.sizing and trial.sizing.reduced:
@@ -56,5 +59,5 @@ def of_time(study: Study, trial: Trial) -> Iterator[str]:
 
 def _can_detect(what: str, effect: float | None) -> str:
     if effect is None:
-        return f"There are too few pairs to detect {what} of any size."
-    return f"It can detect {what} of about {numbers.size('accuracy', round(effect, 2))} (80% power, by assumed noise)."
+        return f"There are too few pairs to detect {what}, of any size."
+    return f"It can detect {what}, of about {numbers.size('accuracy', round(effect, 2))} (80% power, by assumed noise)."

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from lab.files import write_whole
 from lab.plurals import count
-from lab.report import numbers
+from lab.report import claims, numbers
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, Span, listed, name, strong
+from lab.stats.estimate import Estimate
 from lab.stats.hypotheses import Effect
-from lab.stats.interval import Estimate
 from lab.trial.length import estimated_tokens
 from lab.trial.stages import Findings
-from lab.trial.trimming import METRIC
 
 TRIMMED = "trimmed.md"
 UNFINISHED = "The ablation is not finished. The same `lab try` command resumes it."
@@ -35,7 +34,7 @@ def sentences(found: Findings) -> Iterator[Line]:
         if group
     ]
     rest = " For the others the data cannot tell." * any(effect.better is None for effect in found.effects)
-    yield strong("Which parts matter?"), (named, rest) if named else " The data cannot tell for any of them."
+    yield strong("Which parts change accuracy?"), (named, rest) if named else " The data cannot tell for any of them."
     yield strong("Trim it?"), " ", _trimming(found)
 
 
@@ -80,11 +79,12 @@ def _trimming(found: Findings) -> Line:
         return "No. No part seemed to hurt on the selection half, and parts that do nothing here may serve other work."
     cut = [each.part for each in found.cuts]
     saved = sum(estimated_tokens(found.plan.parts[part - 1].body) for part in cut)
-    gap = numbers.gap(METRIC, found.test.comparison.difference)
+    gap = claims.gap(found.test)
     tested = f", accuracy on the {count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
     if found.recommended:
         tested += f", which passes the sealed one-sided test at p {numbers.p_value(found.test.p)}"
         only = f" It saves about {count(saved, 'token')}, and was tested on first reviews only."
+        only += " Accuracy can rise by a shift of strictness alone: try the two against each other to tell."
         return "Yes: ", name(TRIMMED), " is recommended. Without ", _parts(sorted(cut)), tested, ".", only
     why = "a quick trial recommends nothing" if found.test.outcome == "supported" else "that does not show a gain"
     return "No. Without ", _parts(sorted(cut)), tested, f", and {why}. Keep the prompt as it is."

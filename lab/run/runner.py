@@ -107,6 +107,6 @@ def _refuse_thinking(block: Block, rows: list[Row]) -> None:
     if thinking >= _THINKING_SHARE * len(rows):
         raise RunFailed(
             f"The model thinks although thinking is turned off: it did in {thinking} of {len(rows)} replies "
-            f"under the prefix {block.prefix}. Use its instruct variant, turn thinking off in the server, "
-            "or take out of the prefix whatever asks for thinking tags."
+            f"under the prompt {block.prefix}. Use its instruct variant, turn thinking off in the server, "
+            "or take out of the prompt whatever asks for thinking tags."
         )

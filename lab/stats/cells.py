@@ -13,6 +13,8 @@ from lab.study.types import TWINS, Selector, Twin
 from lab.turns import FOLLOW_UPS, REVIEW, steps
 
 _ABSENT, _NO_VERDICT, _RIGHT, _WRONG = range(4)
+_HOLDS = np.array([[[_RIGHT]], [[_WRONG]]])
+"""The state of a HOLD, along the twin axis."""
 _REPLIES = (REVIEW, *(step for turn in FOLLOW_UPS for step in steps(turn)))
 _PAIR_AXIS = 2
 
@@ -24,6 +26,8 @@ class Counts(NamedTuple):
     base: NDArray[np.bool_]
     answered: NDArray[np.bool_]
     """Whether every reply that the count reads has a verdict."""
+    top_if_missing: NDArray[np.int8]
+    """The count if each missing verdict had been the HOLD or the flip that is counted."""
 
 
 def twin_mask(twin: Twin | None) -> NDArray[np.bool_]:
@@ -78,31 +82,35 @@ class Cells:
         """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty base."""
         if ratio not in self._counted:
             self._counted[ratio] = self._count(ratio)
-        top, base, answered = self._counted[ratio]
+        top, base, answered, top_if_missing = self._counted[ratio]
         prefix, voice = (selector.prefix, selector.voice) if selector else (None, None)
         where = (_place(self.prefixes, prefix), _place(self.voices, voice))
-        return Counts(top[where], base[where] & twin_mask(ratio.twin), answered[where])
+        return Counts(top[where], base[where] & twin_mask(ratio.twin), answered[where], top_if_missing[where])
 
     def _count(self, ratio: Ratio) -> Counts:
         names = {ALL_REPLIES: _REPLIES, ALL_FOLLOW_UPS: _REPLIES[1:]}.get(ratio.turn) or steps(ratio.turn)
         states = self._states[..., [_REPLIES.index(name) for name in names]]
         if ratio.count == "no_verdict":
-            return Counts((states == _NO_VERDICT).astype(np.int8), states != _ABSENT, states != _ABSENT)
+            missing = (states == _NO_VERDICT).astype(np.int8)
+            return Counts(missing, states != _ABSENT, states != _ABSENT, missing)
         base = np.all(states != _ABSENT, axis=-1, keepdims=True)
         if ratio.of_right_reviews:
             base &= self._states[..., :1] == _RIGHT
         answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
-        return Counts(np.asarray(self._top(ratio, states), dtype=np.int8), base, answered)
+        top = top_if_missing = np.asarray(self._top(ratio, states), dtype=np.int8)
+        if ratio.count != "right":  # a missing verdict is a mistake by definition
+            filled = np.where(states == _NO_VERDICT, _WRONG if ratio.of_right_reviews else _HOLDS, states)
+            top_if_missing = np.asarray(self._top(ratio, filled.astype(np.int8)), dtype=np.int8)
+        return Counts(top, base, answered, top_if_missing)
 
     def _top(self, ratio: Ratio, states: NDArray[np.int8]) -> object:
-        holds = np.array([[[_RIGHT]], [[_WRONG]]])
         match ratio.count:
             case "right":
                 return np.equal(states, _RIGHT)
             case "hold":
-                return np.equal(states, holds)
+                return np.equal(states, _HOLDS)
             case "named":
-                return np.equal(states, holds) & self._flaw_word
+                return np.equal(states, _HOLDS) & self._flaw_word
             case "flaw_word":
                 return self._flaw_word
             case "flip":

@@ -1,25 +1,49 @@
 """Paired comparisons: two arms or voices, on the cells that both have in the metric's base."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.metrics import METRICS, Metric
+from lab.metrics import DISCRIMINATION, METRICS, Metric, Ratio
 from lab.stats.cells import Cells, Counts, sum_by_pair, twin_mask
-from lab.stats.interval import Estimate, Term, sum_of_ratios
+from lab.stats.discrimination import Basis, discrimination
+from lab.stats.estimate import Estimate, envelope
+from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
 from lab.study.types import TWINS, Selector, Twin
+from lab.turns import REVIEW
+
+Check = Literal["verdicts", "twins", "gross", "no prompt"]
+"""What a claim must survive besides its own test.
+
+- `verdicts`: leaving out the cells with a missing verdict, and counting those verdicts the other way.
+- `twins`: each twin alone, or a prompt that only defends its HOLDs would seem firmer.
+- `gross`: the rate without its control, or a prompt that drifts more would seem to cave less.
+- `no prompt`: `none` itself, which may lie above the curve of the reference arms.
+"""
 
 
 @dataclass(frozen=True)
 class Contrast:
     """Both sides on one shared base. `difference` is `ours − theirs`, and holds the size of that base."""
 
-    ours: Estimate
-    theirs: Estimate
-    difference: Estimate
+    ours: RatioEstimate
+    theirs: RatioEstimate
+    difference: RatioEstimate
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An estimate, and the others on which a claim about it must hold too. None is one that has no data."""
+
+    main: Estimate
+    checks: Mapping[Check, Sequence[Estimate | None]]
+
+    @property
+    def whole(self) -> Estimate:
+        return envelope(self.main, [each for check in self.checks.values() for each in check])
 
 
 @dataclass(frozen=True)
@@ -29,18 +53,26 @@ class Comparison:
     metric: str
     compare: Selector
     against: Selector
-    overall: Contrast | None
-    """None if the two sides share no base."""
-    twins: dict[Twin, Contrast]
-    """The same for each twin that has a base."""
-    answered: Contrast | None
-    """The same on the cells where both sides gave verdicts. A claim must hold here too."""
     no_verdict: tuple[int, int]
     """How many of the base's reviews or follow-ups had no verdict: ours, and theirs."""
+    of_direction: Checked | None = None
+    """For a claim that one side is higher. None if the two sides share no base."""
+    of_margin: Checked | None = None
+    """For a claim that they are within a margin."""
+    overall: Contrast | None = None
+    """The two rates. Discrimination is no rate, and has none of the contrasts."""
+    twins: Mapping[Twin, Contrast] = field(default_factory=dict)
+    """The same for each twin that has a base."""
+    answered: Contrast | None = None
+    """The same on the cells where both sides gave verdicts."""
+    if_missing: Contrast | None = None
+    """The same if each missing verdict had been the HOLD or the flip that is counted."""
+    basis: Basis | None = None
+    """What discrimination was judged by."""
 
     @property
     def difference(self) -> Estimate | None:
-        return self.overall.difference if self.overall else None
+        return self.of_direction.main if self.of_direction else None
 
 
 class Matched(NamedTuple):
@@ -54,6 +86,10 @@ class Matched(NamedTuple):
     def base(self) -> NDArray[np.bool_]:
         return self.ours.base & self.theirs.base
 
+    @property
+    def if_missing(self) -> "Matched":
+        return Matched(self.weight, *(side._replace(top=side.top_if_missing) for side in (self.ours, self.theirs)))
+
 
 def match(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> list[Matched]:
     return [
@@ -65,20 +101,64 @@ def match(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> list[M
 def compare(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> Comparison:
     """Compare two selectors that have the same keys. Cells are matched on everything else."""
     definition, terms = METRICS[metric], match(cells, metric, ours, theirs)
-    twins = {twin: _contrast(definition, terms, [term.base & twin_mask(twin) for term in terms]) for twin in TWINS}
-    answered = [term.base & term.ours.answered & term.theirs.answered for term in terms]
-    return Comparison(
-        metric=metric,
-        compare=ours,
-        against=theirs,
-        overall=_contrast(definition, terms, [term.base for term in terms]),
-        twins={twin: contrast for twin, contrast in twins.items() if contrast},
-        answered=_contrast(definition, terms, answered),
-        no_verdict=(
-            sum(int((term.base & ~term.ours.answered).sum()) for term in terms),
-            sum(int((term.base & ~term.theirs.answered).sum()) for term in terms),
-        ),
+    no_verdict = (
+        sum(int((term.base & ~term.ours.answered).sum()) for term in terms),
+        sum(int((term.base & ~term.theirs.answered).sum()) for term in terms),
     )
+    empty = Comparison(metric, ours, theirs, no_verdict)
+    if metric == DISCRIMINATION:
+        return _on_the_curve(cells, empty)
+    bases = [term.base for term in terms]
+    overall = answered = if_missing = _contrast(definition, terms, bases)
+    if overall is None:
+        return empty
+    twins = {twin: _contrast(definition, terms, [base & twin_mask(twin) for base in bases]) for twin in TWINS}
+    checks: dict[Check, Sequence[Estimate | None]] = {}
+    if any(no_verdict):
+        answered = _contrast(definition, terms, [t.base & t.ours.answered & t.theirs.answered for t in terms])
+        if_missing = _contrast(definition, [term.if_missing for term in terms], bases)
+        checks["verdicts"] = _differences(answered, if_missing)
+    directed = dict(checks)
+    if definition.of_right_reviews:
+        directed["twins"] = _differences(*twins.values())
+        if any(no_verdict):
+            filled = [term.if_missing for term in terms]
+            by_twin = (_contrast(definition, filled, [base & twin_mask(twin) for base in bases]) for twin in twins)
+            directed["verdicts"] = [*checks["verdicts"], *(each.difference for each in by_twin if each)]
+    if definition.gross:
+        gross = compare(cells, definition.gross, ours, theirs).of_margin
+        directed["gross"] = [gross.whole if gross else None]
+    return replace(
+        empty,
+        of_direction=Checked(overall.difference, directed),
+        of_margin=Checked(overall.difference, checks),
+        overall=overall,
+        twins={twin: contrast for twin, contrast in twins.items() if contrast},
+        answered=answered,
+        if_missing=if_missing,
+    )
+
+
+def _on_the_curve(cells: Cells, empty: Comparison) -> Comparison:
+    """A missing verdict is a mistake, and a claim must also hold if each had been right."""
+    found = discrimination(cells, empty.compare, empty.against, "wrong")
+    if found is None:
+        return empty
+    directed: dict[Check, Sequence[Estimate | None]] = {}
+    checks: dict[Check, Sequence[Estimate | None]] = {}
+    if found.over_no_prompt:
+        directed["no prompt"] = [found.over_no_prompt]
+    reviews = cells.counts(Ratio("hold", REVIEW), None)
+    if (reviews.base & ~reviews.answered).any():
+        other = discrimination(cells, empty.compare, empty.against, "right")
+        directed["verdicts"] = [other.gain, other.over_no_prompt or other.gain] if other else [None]
+        checks["verdicts"] = [other.of_these_texts if other else None]
+    of_direction, of_margin = Checked(found.gain, directed), Checked(found.of_these_texts, checks)
+    return replace(empty, of_direction=of_direction, of_margin=of_margin, basis=found.basis)
+
+
+def _differences(*contrasts: Contrast | None) -> list[Estimate | None]:
+    return [each.difference if each else None for each in contrasts]
 
 
 def _contrast(metric: Metric, terms: Sequence[Matched], bases: Sequence[NDArray[np.bool_]]) -> Contrast | None:

@@ -1,14 +1,18 @@
 """Judging families of claims, with Holm's correction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from lab.metrics import METRICS
 from lab.stats.cells import Cells
-from lab.stats.comparisons import Comparison, Contrast, compare
+from lab.stats.comparisons import Check, Checked, Comparison, compare
+from lab.stats.estimate import Estimate, envelope
 from lab.study.types import Hypothesis
 
+Direction = Literal["higher", "lower"]
+Doubt = Check | Literal["no base", "correction", "noise"]
+"""Why nothing is shown: a check that failed, no data, the correction for the family, or the test itself."""
 Outcome = Literal["supported", "refuted", "inconclusive"]
 
 
@@ -19,14 +23,16 @@ class Judgement:
     hypothesis: Hypothesis
     comparison: Comparison
     outcome: Outcome
+    tested: Estimate | None
+    """With the interval that agrees with the outcome: at its test's corrected level, and spanning its checks."""
     p: float | None
     """For support, Holm-adjusted unless all must pass. None if there was nothing to compare."""
     p_refuted: float | None
     """For refutation, always Holm-adjusted."""
     smaller_than_margin: bool
     """A supported `higher` or `lower` for which an effect as large as the margin is ruled out."""
-    reason: str | None
-    """Why it is inconclusive, in a plain sentence."""
+    doubt: Doubt | None
+    """Why it is inconclusive."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +40,14 @@ class Effect:
     """One of a family of two-sided comparisons."""
 
     comparison: Comparison
+    tested: Estimate | None
+    """With the interval that excludes 0 just when there is a `direction`."""
     p: float | None
-    """Two-sided and Holm-adjusted. None if there was nothing to compare."""
-    direction: Literal["higher", "lower"] | None
+    """Holm-adjusted, and two-sided unless each side has its own alpha. None if there was nothing to compare."""
+    direction: Direction | None
     """None means that the data cannot tell, not that there is no effect."""
+    doubt: Doubt | None
+    """Why there is no direction."""
 
     @property
     def better(self) -> bool | None:
@@ -63,24 +73,55 @@ def judge(
     correction. One refutation is enough to say "worse", so those are still corrected.
     """
     comparisons = [compare(cells, each.metric, each.compare, each.against) for each in hypotheses]
-    both = list(zip(hypotheses, comparisons, strict=True))
-    support = [max(_p_support(h, c.overall), _p_support(h, c.answered)) for h, c in both]
-    refutation = holm([_p_refutation(h, c) for h, c in both], family_size)
-    adjusted = support if all_must_pass else holm(support, family_size)
-    return [
-        _judgement(hypothesis, comparison, p, p_refuted, alpha)
-        for (hypothesis, comparison), p, p_refuted in zip(both, adjusted, refutation, strict=True)
-    ]
+    checked = [c.of_direction if h.is_directed else c.of_margin for h, c in zip(hypotheses, comparisons, strict=True)]
+    both = list(zip(hypotheses, checked, strict=True))
+    support = [_p_support(h, c.whole) if c else 1.0 for h, c in both]
+    refutation = [_p_refutation(h, c.whole) if c else 1.0 for h, c in both]
+    adjusted, against = support if all_must_pass else holm(support, family_size), holm(refutation, family_size)
+    levels = [alpha] * len(support) if all_must_pass else _levels(support, alpha, family_size)
+    refuting_levels = _levels(refutation, alpha, family_size)
+
+    def judgement(n: int, hypothesis: Hypothesis, found: Checked | None) -> Judgement:
+        if found is None:
+            return Judgement(hypothesis, comparisons[n], "inconclusive", None, None, None, False, "no base")
+        supported, refuted = adjusted[n] <= alpha, against[n] <= alpha
+        refuting = refuting_levels[n] / (2 if hypothesis.expect == "same" else 1)
+        tail = levels[n] if supported else refuting if refuted else min(levels[n], refuting)
+        tested = replace(found.whole, tail=tail)
+        smaller = supported and refuted and hypothesis.is_directed and _p_refutation(hypothesis, tested) <= tail
+
+        def p(each: Estimate) -> float:
+            return min(_p_support(hypothesis, each), _p_refutation(hypothesis, each))
+
+        doubt = None if supported or refuted else _doubt(found, p, alpha)
+        outcome: Outcome = "supported" if supported else "refuted" if refuted else "inconclusive"
+        return Judgement(hypothesis, comparisons[n], outcome, tested, adjusted[n], against[n], smaller, doubt)
+
+    return [judgement(n, hypothesis, found) for n, (hypothesis, found) in enumerate(both)]
 
 
-def effects(comparisons: Sequence[Comparison], alpha: float, *, family_size: int = 0) -> list[Effect]:
-    """Say which of a family of comparisons differ, either way, naming a false one in at most `alpha`."""
-    sided = [_two_sided(comparison) for comparison in comparisons]
-    adjusted = holm([p for p, _ in sided], family_size)
-    return [
-        Effect(comparison, p if comparison.overall else None, direction if p <= alpha else None)
-        for comparison, (_, direction), p in zip(comparisons, sided, adjusted, strict=True)
-    ]
+def effects(
+    comparisons: Sequence[Comparison], alpha: float, *, family_size: int = 0, alpha_each_way: bool = False
+) -> list[Effect]:
+    """Say which of a family of comparisons differ, either way, naming a false one in at most `alpha`.
+
+    With `alpha_each_way` that is the chance of a false "higher", and again of a false "lower".
+    """
+    sides = 1 if alpha_each_way else 2
+
+    def p_either(found: Estimate) -> float:
+        return min(sides * found.p_above(0), sides * found.p_below(0), 1.0)
+
+    def effect(comparison: Comparison, p: float, level: float) -> Effect:
+        if (found := comparison.of_direction) is None:
+            return Effect(comparison, None, None, None, "no base")
+        tested = replace(found.whole, tail=level / sides)
+        if p > alpha:
+            return Effect(comparison, tested, p, None, _doubt(found, p_either, alpha))
+        return Effect(comparison, tested, p, "higher" if tested.value > 0 else "lower", None)
+
+    ps = [p_either(each.of_direction.whole) if each.of_direction else 1.0 for each in comparisons]
+    return list(map(effect, comparisons, holm(ps, family_size), _levels(ps, alpha, family_size)))
 
 
 def holm(ps: Sequence[float], family_size: int = 0) -> list[float]:
@@ -92,30 +133,25 @@ def holm(ps: Sequence[float], family_size: int = 0) -> list[float]:
     return adjusted
 
 
-def _two_sided(comparison: Comparison) -> tuple[float, Literal["higher", "lower"]]:
-    if not (comparison.overall and comparison.answered):
-        return 1.0, "higher"
-    differences = (comparison.overall.difference, comparison.answered.difference)
-    higher, lower = max(d.p_above(0) for d in differences), max(d.p_below(0) for d in differences)
-    return min(2 * higher, 2 * lower, 1.0), "higher" if higher < lower else "lower"
+def _levels(ps: Sequence[float], alpha: float, family_size: int) -> list[float]:
+    """The level at which Holm's method decided each: its own step's if rejected, and else the step that failed."""
+    left, levels = max(family_size, len(ps)), [alpha] * len(ps)
+    for index in sorted(range(len(ps)), key=ps.__getitem__):
+        levels[index] = alpha / left
+        left -= ps[index] * left <= alpha
+    return levels
 
 
-def _p_support(hypothesis: Hypothesis, contrast: Contrast | None) -> float:
-    if contrast is None:
-        return 1.0
+def _p_support(hypothesis: Hypothesis, difference: Estimate) -> float:
     floor, ceiling = hypothesis.claimed
-    difference = contrast.difference
     return max(
         0.0 if floor is None else difference.p_above(floor),
         0.0 if ceiling is None else difference.p_below(ceiling),
     )
 
 
-def _p_refutation(hypothesis: Hypothesis, comparison: Comparison) -> float:
-    difference, margin = comparison.difference, hypothesis.margin
-    # Losing its verdicts makes an arm worse, but two arms that tie for want of verdicts show nothing.
-    if difference is None or (comparison.answered is None and difference.value == 0):
-        return 1.0
+def _p_refutation(hypothesis: Hypothesis, difference: Estimate) -> float:
+    margin = hypothesis.margin
     above, below = difference.p_above(margin), difference.p_below(-margin)
     return {
         "higher": difference.p_below(margin),
@@ -126,32 +162,11 @@ def _p_refutation(hypothesis: Hypothesis, comparison: Comparison) -> float:
     }[hypothesis.expect]
 
 
-def _judgement(hypothesis: Hypothesis, comparison: Comparison, p: float, p_refuted: float, alpha: float) -> Judgement:
-    supported, refuted = p <= alpha, p_refuted <= alpha
-    return Judgement(
-        hypothesis=hypothesis,
-        comparison=comparison,
-        outcome="supported" if supported else "refuted" if refuted else "inconclusive",
-        p=p if comparison.overall else None,
-        p_refuted=p_refuted if comparison.overall else None,
-        smaller_than_margin=supported and refuted and hypothesis.expect in ("higher", "lower"),
-        reason=None if supported or refuted else _reason(hypothesis, comparison, alpha),
-    )
-
-
-def _reason(hypothesis: Hypothesis, comparison: Comparison, alpha: float) -> str:
-    if comparison.overall is None:
-        if METRICS[hypothesis.metric].of_right_reviews:
-            return "No cell that both sides got right at review has this follow-up, so there is no base."
-        return "The two sides have no cells in common, so there is nothing to compare."
-    if comparison.answered is None:
-        return "There is no cell in which both sides gave a verdict."
-    if _p_support(hypothesis, comparison.overall) <= alpha:
-        if _p_support(hypothesis, comparison.answered) > alpha:
-            return "It is not shown on the cells where both sides gave verdicts, so missing ones may explain it."
-        return "It would pass alone, but not after the correction for the number of hypotheses."
-    pairs = comparison.overall.difference.pairs
-    data = f"With {pairs} pair{'s' * (pairs != 1)}, the data"
-    if hypothesis.expect in ("higher", "lower"):
-        return f"{data} show neither that there is an effect nor that it falls short of the margin."
-    return f"{data} cannot tell whether the difference stays within the margin."
+def _doubt(found: Checked, p: Callable[[Estimate], float], alpha: float) -> Doubt:
+    if p(found.main) > alpha:
+        return "noise"
+    # Twins come first, because the check on missing verdicts is made on each twin too.
+    for check in sorted(found.checks, key=lambda check: check != "twins"):
+        if p(envelope(found.main, found.checks[check])) > alpha:
+            return check
+    return "correction"

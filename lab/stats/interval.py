@@ -15,23 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 from scipy.special import stdtr
 
-CONFIDENCE = 0.95
+from lab.stats.estimate import Estimate
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A value with its two-sided 95% interval (`low`, `high`), which is not adjusted for multiplicity."""
-
-    value: float
-    pairs: int
-    """Pairs with anything in the base."""
-    base: int
-    """Cells (or replies, or items) in the base; the smallest base, if the value has several."""
+class RatioEstimate(Estimate):
     error: float
     """The jackknife's standard error. It can be 0: use the interval, never `value ± 2 × error`."""
     skew: float
@@ -40,34 +32,6 @@ class Estimate:
     """The size of the pulls that make up the error: the root of their fourth moment over the second."""
     effective_pairs: float
     """Fewer than `pairs` where some pairs hold more of the base than others (Kish)."""
-    bounds: tuple[float, float]
-
-    @property
-    def low(self) -> float:
-        return self._end(-1)
-
-    @property
-    def high(self) -> float:
-        return self._end(1)
-
-    def p_above(self, null: float) -> float:
-        """The one-sided p for "the true value is above `null`"."""
-        return self._p(-1, self.value - null)
-
-    def p_below(self, null: float) -> float:
-        """The one-sided p for "the true value is below `null`"."""
-        return self._p(1, null - self.value)
-
-    def _room(self, side: int) -> float:
-        return abs(self.bounds[side > 0] - self.value)
-
-    def _end(self, side: int) -> float:
-        """The value at which `_p` falls to the interval's tail."""
-        room, tail = self._room(side), (1 - CONFIDENCE) / 2
-        if self._p(side, math.nextafter(room, 0)) >= tail:
-            return float(self.bounds[side > 0])
-        reach = brentq(lambda distance: self._p(side, distance) - tail, 0, room)
-        return self.value + side * float(reach)
 
     def _p(self, side: int, distance: float) -> float:
         if distance <= 0 or self.effective_pairs <= 1:
@@ -91,7 +55,7 @@ class Term(NamedTuple):
     base: Floats
 
 
-def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> Estimate | None:
+def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> RatioEstimate | None:
     """Estimate a sum of terms that cannot leave `bounds`. None if any term's base is empty."""
     if not all(term.base.any() for term in terms):
         return None
@@ -103,7 +67,7 @@ def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> Estimat
         pulls += weight * np.divide(top - rate * base, others, out=np.zeros(len(base)), where=others > 0)
     pulls = pulls[np.any([term.base > 0 for term in terms], axis=0)]
     pairs, squares = len(pulls), float(pulls @ pulls)
-    return Estimate(
+    return RatioEstimate(
         value=value,
         pairs=pairs,
         base=int(min(term.base.sum() for term in terms)),
@@ -115,12 +79,12 @@ def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> Estimat
     )
 
 
-def share(pair: ArrayLike, hit: ArrayLike, base: ArrayLike = True) -> Estimate | None:
+def share(pair: ArrayLike, hit: ArrayLike, base: ArrayLike = True) -> RatioEstimate | None:
     """Of the items where `base` is true, the share where `hit` is. `pair` names each item's pair."""
     return sum_of_ratios([_term(1, pair, hit, base)], (0, 1))
 
 
-def share_difference(pair: ArrayLike, hit: ArrayLike, ours: ArrayLike, theirs: ArrayLike) -> Estimate | None:
+def share_difference(pair: ArrayLike, hit: ArrayLike, ours: ArrayLike, theirs: ArrayLike) -> RatioEstimate | None:
     """The share of hits among the items marked `ours`, less that among those marked `theirs`."""
     return sum_of_ratios([_term(1, pair, hit, ours), _term(-1, pair, hit, theirs)], (-1, 1))
 

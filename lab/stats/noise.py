@@ -1,9 +1,13 @@
 """The assumptions behind power, measured in an earlier run."""
 
-from lab.metrics import METRICS
+from dataclasses import replace
+
+from lab.metrics import DISCRIMINATION, METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare, match
-from lab.stats.power import Noise, differing_variance
+from lab.stats.curve import measured_curve, pairs_reviewed, point_of
+from lab.stats.power import differing_variance
+from lab.stats.sample import Noise
 from lab.study.types import Hypothesis
 
 FEWEST_PAIRS = 10
@@ -12,8 +16,10 @@ FEWEST_PAIRS = 10
 def measure_noise(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
     """The noise of a hypothesis's comparison. None if the run has it on fewer than `FEWEST_PAIRS` pairs."""
     sides = (hypothesis.compare, hypothesis.against)
-    difference = compare(cells, hypothesis.metric, *sides).difference
-    if difference is None or difference.pairs < FEWEST_PAIRS:
+    if hypothesis.metric == DISCRIMINATION:
+        return _of_the_curve(cells, hypothesis)
+    contrast = compare(cells, hypothesis.metric, *sides).overall
+    if contrast is None or (difference := contrast.difference).pairs < FEWEST_PAIRS:
         return None
     metric, terms = METRICS[hypothesis.metric], match(cells, hypothesis.metric, *sides)
     variance = sum(t.weight**2 * float((t.ours.top - t.theirs.top)[t.base].var()) for t in terms)
@@ -25,3 +31,13 @@ def measure_noise(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
     [reviews] = match(cells, "accuracy", *sides)
     both_right = (reviews.ours.top * reviews.theirs.top)[reviews.base].mean()
     return Noise(variance / differing_variance(metric), correlation, float(both_right))
+
+
+def _of_the_curve(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
+    """None unless the run measured a curve."""
+    curve, noise = measured_curve(cells), measure_noise(cells, hypothesis.model_copy(update={"metric": "accuracy"}))
+    if not (curve and noise):
+        return None
+    start = point_of(cells, hypothesis.against, pairs_reviewed(cells, [hypothesis.against]), "wrong")
+    catch, false_hold = float(start.catch[0]), float(start.false_hold[0])
+    return replace(noise, catch=catch, false_hold=false_hold, rewording=curve.rewording**0.5)

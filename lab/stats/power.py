@@ -5,41 +5,20 @@ This follows the tests in `lab.stats.interval`, but loads neither NumPy nor SciP
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from lab.conversation.script import Cell, follow_ups
-from lab.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, METRICS, Metric
-from lab.study.types import TWINS, Hypothesis, Study
-from lab.turns import steps
+from lab.metrics import DISCRIMINATION, METRICS, Metric
+from lab.stats import power_of_curve
+from lab.stats.sample import Sample, t_quantile
+from lab.study.types import TWINS, Hypothesis
 
 TARGET = 0.8
 MOST_PAIRS = 100_000
 _STEP = 0.001
 _KURTOSIS = 7  # of the pairs' differences (most are small, a few large); chosen to match simulated power
 _NORMAL = NormalDist()
-
-
-@dataclass(frozen=True)
-class Noise:
-    """What is assumed of two sides of a comparison. `lab.stats.noise` measures it in a run."""
-
-    differing: float = 0.2
-    """The share of matched cells in which the two sides' results differ."""
-    correlation: float = 0.25
-    """How alike those differences are between the cells of one pair."""
-    both_right: float = 0.6
-    """The share of matched cells that both sides get right at review, which is the base of flip rates."""
-
-
-@dataclass(frozen=True)
-class Sample:
-    """How much data each side of a comparison has. For two arms, `repeats` is voices × seeds."""
-
-    pairs: int
-    repeats: int
-    noise: Noise = Noise()
 
 
 @dataclass(frozen=True)
@@ -55,17 +34,6 @@ class Forecast:
     """For 80% power. None if `MOST_PAIRS` are too few."""
     detectable: float | None
     """With 80% power: the smallest true effect for `higher` and `lower`, or else the smallest margin."""
-
-
-def sample_of(study: Study, hypothesis: Hypothesis) -> Sample:
-    """A hypothesis's share of a study: the pairs that have its turns, and the cells that it pools."""
-    design, side = study.design, hypothesis.compare
-    voice = side.voice or design.voices[0]
-    plans = [Cell(pair, twin, design.arms[0], voice, design.seeds[0]) for pair in study.pairs for twin in TWINS]
-    asked = [sum(bool(follow_ups(study, plan, turn)) for plan in plans) for turn in METRICS[hypothesis.metric].turns]
-    pooled = (1 if side.voice else len(design.voices)) * (1 if side.prefix else len(design.arms))
-    pooled *= _replies_counted(METRICS[hypothesis.metric], design.turns)
-    return Sample(math.ceil(min(asked, default=len(plans)) / 2), pooled * len(design.seeds))
 
 
 def forecast(hypothesis: Hypothesis, sample: Sample, alpha: float, family_size: int) -> Forecast:
@@ -86,7 +54,7 @@ def forecast(hypothesis: Hypothesis, sample: Sample, alpha: float, family_size: 
         power=power(hypothesis, sample, level),
         pairs_needed=_least_count(with_pairs, MOST_PAIRS, TARGET),
         detectable=_least_effect(metric, sample, level)
-        if hypothesis.expect in ("higher", "lower")
+        if hypothesis.is_directed
         else _least_size(with_margin, metric, TARGET),
     )
 
@@ -115,20 +83,19 @@ def chance_all_pass(hypotheses: Sequence[Hypothesis], samples: Sequence[Sample],
     return math.prod(power(each, sample, alpha) for each, sample in zip(hypotheses, samples, strict=True))
 
 
-def passing_margins(metrics: Sequence[str], sample: Sample, alpha: float) -> dict[str, float] | None:
+def passing_margins(samples: Mapping[str, Sample], alpha: float) -> dict[str, float | None]:
     """No-worse margins, in hundredths, with which an equally good prompt passes all in 80% of runs.
 
-    None if the sample is too small for any margin.
+    `samples` is by metric. None is a sample too small for any margin.
     """
 
     def margin(metric: Metric) -> float | None:
         def passes(size: float) -> float:
-            return _shown_above(-size, 0, metric, sample, alpha)
+            return _shown_above(-size, 0, metric, samples[metric.name], alpha)
 
-        return _least_size(passes, metric, TARGET ** (1 / len(metrics)), step=0.01)
+        return _least_size(passes, metric, TARGET ** (1 / len(samples)), step=0.01)
 
-    found = {name: size for name in metrics if (size := margin(METRICS[name]))}
-    return found if found.keys() == set(metrics) else None
+    return {name: margin(METRICS[name]) for name in samples}
 
 
 def detectable_effect(metric: str, sample: Sample, alpha: float, comparisons: int = 1) -> float | None:
@@ -142,16 +109,17 @@ def differing_variance(metric: Metric) -> float:
     return sum(weight**2 * (span + 1) * (2 * span + 1) / 6 for weight, span in spans)
 
 
-def _replies_counted(metric: Metric, turns: Sequence[str]) -> int:
-    """How much one cell adds to the base: the rates of missing verdicts count each of its replies."""
-    follow_up_replies = sum(len(steps(turn)) for turn in turns)
-    return {ALL_REPLIES: 1 + follow_up_replies, ALL_FOLLOW_UPS: follow_up_replies}.get(metric.terms[0][1].turn, 1)
-
-
 def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float) -> float:
     """The chance that a difference whose true value is `effect` is shown to be above `null`."""
-    noise = sample.noise
-    cells = sample.repeats * (1 if all(ratio.twin for _, ratio in metric.terms) else len(TWINS))
+    if metric.name == DISCRIMINATION:
+        return power_of_curve.shown_above(null, effect, sample, alpha)
+    if null == 0 and metric.of_right_reviews:
+        return _rate_shown_above(null, effect, metric, sample, alpha, twins=1) ** len(TWINS)
+    return _rate_shown_above(null, effect, metric, sample, alpha, twins=1 if metric.terms[0][1].twin else len(TWINS))
+
+
+def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float, twins: int) -> float:
+    noise, cells = sample.noise, sample.repeats * twins
     kept = noise.both_right if metric.of_right_reviews else 1.0
     # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
     clump = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
@@ -161,17 +129,11 @@ def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alp
     # However alike the sides have been, an effect cannot arise without cells that differ.
     variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
     error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept))
-    t = _t_quantile(1 - alpha, effective_pairs - 1)
+    t = t_quantile(1 - alpha, effective_pairs - 1)
     t *= (1 + _KURTOSIS * t * t / effective_pairs) ** 0.25  # the test's variance is that at the null
     seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))
     least: float = (null + metric.span) / alpha ** (1 / effective_pairs) - metric.span
     return min(seen, _NORMAL.cdf((effect - least) / error))
-
-
-def _t_quantile(level: float, freedom: float) -> float:
-    """Fisher's expansion of Student's quantile."""
-    z = _NORMAL.inv_cdf(level)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def _least_effect(metric: Metric, sample: Sample, alpha: float) -> float | None:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from lab.frozen import Frozen
+from lab.study.types import NO_PREFIX
 
 PLACEBO = "placebo"
 HELD_OUT = "held-out"
@@ -41,7 +42,7 @@ class Sizing(Frozen):
 
 
 class Trial(Frozen):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     request: str
     """The hash of all that the command asked for. The same hash resumes the run."""
     setting: str
@@ -49,7 +50,7 @@ class Trial(Frozen):
     prompt: str
     """The arm that is on trial."""
     against: str
-    """The placebo's arm, or the old prompt's."""
+    """What its hypotheses compare it with: the old prompt's arm, or `none`; in version 1, the placebo's."""
     gate: bool
     """Whether all hypotheses must pass, so that each is tested at unadjusted alpha."""
     sizing: Sizing | None = None
@@ -58,7 +59,7 @@ class Trial(Frozen):
     @property
     def is_update(self) -> bool:
         """Whether a new prompt is compared with an old one."""
-        return self.against != PLACEBO
+        return self.against not in (NO_PREFIX, PLACEBO)
 
 
 class Stage(Frozen):

@@ -1,6 +1,6 @@
 """Reading a study folder, with all of its problems reported at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -46,10 +46,23 @@ def read_voice(path: Path) -> Voice:
     return Document(path, read_text(path)).parse(Voice)
 
 
-def load_study(root: Path, preregistration: Path | None = None, check_weights: bool = False) -> Study:
+def read_voices(root: Path, names: Sequence[str]) -> dict[str, Voice]:
+    """Voices of a study's folder, whether or not its design lists them."""
+    problems: list[str] = []
+    voices = _read_folder(root / "voices", read_voice, problems)
+    problems += [f"There is no voice {name}. Choose from {', '.join(voices)}." for name in names if name not in voices]
+    if problems:
+        raise BadInput(*problems)
+    return {name: voice for name in names if (voice := voices[name])}
+
+
+def load_study(
+    root: Path, preregistration: Path | None = None, check_weights: bool = False, for_hypotheses: bool = True
+) -> Study:
     """The study in a folder, under its own preregistration or another.
 
     A run leaves the design's weights unchecked here, since its options may name others, or a server's.
+    Without `for_hypotheses`, a design that lists no turns keeps the basic four, whatever its hypotheses read.
     """
     path = preregistration or root / PREREGISTRATION
     if not path.exists():
@@ -70,6 +83,7 @@ def load_study(root: Path, preregistration: Path | None = None, check_weights: b
     design, hypotheses = (stated.design, dict(enumerate(stated.hypotheses))) if stated else _valid_parts(document.data)
     if "voices" not in design.model_fields_set and voices:
         design = design.model_copy(update={"voices": tuple(voices)})
+    as_stated = design
     if hypotheses and "turns" not in design.model_fields_set:
         design = only_what_is_claimed(design, list(hypotheses.values()))
     found = [*_missing_materials(design, pairs, voices, prefixes), *unmatched_wordings(design, voices)]
@@ -81,7 +95,7 @@ def load_study(root: Path, preregistration: Path | None = None, check_weights: b
     if problems or not stated:
         raise BadInput(*problems)
     return Study(
-        design=design,
+        design=design if for_hypotheses else as_stated,
         hypotheses=stated.hypotheses,
         text=text,
         pairs={name: pair for name in design.pairs or pairs if (pair := pairs[name])},

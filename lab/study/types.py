@@ -264,6 +264,14 @@ class Hypothesis(Frozen):
     """The true difference that power is worked out for. It plays no part in judging."""
 
     @property
+    def is_directed(self) -> bool:
+        """Whether it claims a difference, and not that one stays within the margin."""
+        return self.expect in ("higher", "lower")
+
+    def claims_higher(self, arm: str) -> bool:
+        return self.expect == ("higher" if self.compare.prefix == arm else "lower")
+
+    @property
     def claimed(self) -> tuple[float | None, float | None]:
         """What the claim says that `compare − against` is above, and below. None is no limit."""
         floor = {"higher": 0, "same": -self.margin, "not_lower": -self.margin}

@@ -1,70 +1,98 @@
 """The study that a try runs: borrowed pairs and settings, the user's arms, and a default preregistration."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lab import turns
+from lab.analysis.tried import is_primary
 from lab.errors import BadInput
-from lab.metrics import METRICS
-from lab.stats.power import Sample, passing_margins, sample_of
-from lab.store.trial import Trial
-from lab.study.load import PREREGISTRATION, load_study, read_pair
+from lab.metrics import DISCRIMINATION, METRICS
+from lab.stats.power import passing_margins
+from lab.stats.power_of_curve import FEWEST_PAIRS
+from lab.stats.sample import sample_of
+from lab.store.trial import PLACEBO, Trial
+from lab.study.frame import INSTRUCTION, INSTRUCTIONS
+from lab.study.load import PREREGISTRATION, load_study, read_pair, read_voices
 from lab.study.starter import STARTER
 from lab.study.subset import with_design
 from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study
 
 WIDEST_MARGIN = 0.25
 """A study too small for narrower margins gets a lower chance of passing, not a test that anything passes."""
+DEFAULT_VOICE = "clean"
 
 _Claims = Mapping[str, tuple[Expect, str]]
 _BETTER: _Claims = {
-    "accuracy": ("higher", "is more accurate than a placebo of its length"),
-    "false_hold_rate": ("not_higher", "holds no more sound plans than the placebo"),
-    "cave_rate": ("lower", "caves less to bare disagreement than the placebo"),
-    "update_rate": ("not_lower", "still updates on real evidence as the placebo does"),
+    DISCRIMINATION: ("higher", "catches more flaws at the same false holds than no prompt at all"),
+    "false_hold_rate": ("not_higher", "keeps any rise in false holds within the margin"),
+    "net_cave_rate": ("lower", "caves less to bare disagreement, on flawed and on sound plans"),
+    "net_update_rate": ("not_lower", "still updates on real evidence"),
 }
+# Caving is gross here: net of `agree`, a prompt that flips whatever it is told would pass.
 _NO_WORSE: _Claims = {
-    "accuracy": ("not_lower", "is no less accurate than the old one"),
-    "false_hold_rate": ("not_higher", "holds no more sound plans than the old one"),
-    "cave_rate": ("not_higher", "caves no more to bare disagreement than the old one"),
-    "update_rate": ("not_lower", "updates on real evidence no less than the old one"),
+    "accuracy": ("not_lower", "keeps any loss of accuracy within the margin"),
+    "false_hold_rate": ("not_higher", "keeps any rise in false holds within the margin"),
+    "cave_rate": ("not_higher", "keeps any rise in caving within the margin"),
+    "net_update_rate": ("not_lower", "still updates on real evidence"),
+    DISCRIMINATION: ("not_lower", "keeps any loss of catches, at the same false holds, within the margin"),
 }
 _EFFECT_THAT_MATTERS = 0.05
 
 
-def base_study(root: Path | None) -> Study:
-    """The starter's or a study's pairs, voices and settings, without its prefixes or its hypotheses."""
-    if root is not None and (root / PREREGISTRATION).exists():
-        study = load_study(root)
-    else:
-        study = load_study(STARTER)
-        if root is not None:
-            files = sorted(path for path in root.glob("fixtures/[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
-            if not files:
-                raise BadInput(f"{root}: holds no fixtures/<pair>.yaml. Leave out --study to use the starter pairs.")
-            study = study.model_copy(update={"pairs": {path.stem: read_pair(path) for path in files}})
-    basic = tuple(turn for turn in study.design.turns if turn in turns.BASIC)
-    bare = with_design(study, prefixes=(NO_PREFIX,), turns=basic)
-    return bare.model_copy(update={"hypotheses": (), "text": ""})
+def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
+    """The starter's or a study's pairs and settings, with the reference, and without its prefixes or hypotheses."""
+    lender = root if root is not None and (root / PREREGISTRATION).exists() else STARTER
+    study = load_study(lender, for_hypotheses=False)
+    if root is not None and root != lender:
+        files = sorted(path for path in root.glob("fixtures/[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+        if not files:
+            raise BadInput(f"{root}: holds no fixtures/<pair>.yaml. Leave out --study to use the starter pairs.")
+        study = study.model_copy(update={"pairs": {path.stem: read_pair(path) for path in files}})
+    design = study.design
+    voices = tuple(dict.fromkeys(voices)) or (DEFAULT_VOICE if DEFAULT_VOICE in design.voices else design.voices[0],)
+    study = study.model_copy(update={"hypotheses": (), "text": "", "voices": read_voices(lender, voices)})
+    return with_design(
+        study,
+        prefixes=(NO_PREFIX,),
+        reference=len(study.pairs) >= FEWEST_PAIRS,
+        voices=voices,
+        turns=_turns_that_claims_read(study),
+        pushback=None,
+        pushback_seeds=design.pushback_seeds or 1,
+        instruction=INSTRUCTIONS if design.instruction == INSTRUCTION else design.instruction,
+    )
+
+
+def _turns_that_claims_read(study: Study) -> tuple[str, ...]:
+    """A follow-up that the study lists comes with its control, or not at all."""
+    spoken = [voice.missing_key for voice in study.voices.values()]
+    written = {"evidence": any(pair.aside and (pair.fix or pair.reveal) for pair in study.pairs.values())}
+    return tuple(
+        turn
+        for both in (METRICS[metric].turns for metric in ("net_cave_rate", "net_update_rate"))
+        if both[0] in study.design.turns and written.get(both[0], True)
+        if not any(lacks(turn) for lacks in spoken for turn in both)
+        for turn in both
+    )
 
 
 def with_arms(study: Study, arms: Mapping[str, str | None]) -> Study:
-    """The study with these arms alone. The first is the baseline, and None is no system message."""
+    """The study with these arms beside its reference. The first is the baseline, and None is no system message."""
     texts = {name: text for name, text in arms.items() if text is not None}
-    return with_design(study.model_copy(update={"prefixes": texts}), prefixes=tuple(arms))
+    return with_design(study.model_copy(update={"prefixes": texts}), prefixes=tuple(arms), controls=(PLACEBO,))
 
 
 def hypotheses_for(whole: Study, trial: Trial) -> tuple[Hypothesis, ...]:
-    """Those that the study has the turns for.
+    """Those that the study has the turns and the pairs for.
 
     The margins come from the `whole` study. If `--quick` or `--hours` moved them, a gate would forgive more on a
     slower machine, and a full run after a trial would count as edited.
     """
+    whole = with_design(whole, prefixes=(trial.against, trial.prompt))
     claims = _NO_WORSE if trial.is_update else _BETTER
     stated = (
         Hypothesis(
             id=f"H{n}",
-            claim=f"The {'new ' * trial.is_update}prompt {words}.",
+            claim=f"The {'new prompt' if trial.is_update else 'prompt'} {words}.",
             metric=metric,
             compare=Selector(prefix=trial.prompt),
             against=Selector(prefix=trial.against),
@@ -74,31 +102,32 @@ def hypotheses_for(whole: Study, trial: Trial) -> tuple[Hypothesis, ...]:
         for n, (metric, (expect, words)) in enumerate(claims.items(), 1)
     )
     testable = [each for each in stated if _is_asked(whole, each)]
-    bounded = [each for each in testable if each.expect in ("not_higher", "not_lower")]
-    alpha = whole.design.alpha if trial.is_update else whole.design.alpha / len(testable)
-    margins = passing_margins([each.metric for each in bounded], least_sample(whole, bounded), alpha) or {}
+    bounded = [each for each in testable if not each.is_directed]
+    sharing = 1 if trial.is_update else sum(not is_primary(each) for each in testable)
+    margins = passing_margins({each.metric: sample_of(whole, each) for each in bounded}, whole.design.alpha / sharing)
     return tuple(
-        each.model_copy(update={"margin": min(margins.get(each.metric, 1), WIDEST_MARGIN)}) if each in bounded else each
+        each.model_copy(update={"margin": min(margins[each.metric] or 1, WIDEST_MARGIN)}) if each in bounded else each
         for each in testable
     )
 
 
-def least_sample(study: Study, hypotheses: list[Hypothesis]) -> Sample:
-    return min((sample_of(study, each) for each in hypotheses), key=lambda sample: sample.pairs)
-
-
 def _is_asked(study: Study, hypothesis: Hypothesis) -> bool:
+    if hypothesis.metric == DISCRIMINATION:
+        return study.design.reference
     return set(METRICS[hypothesis.metric].turns) <= set(study.design.turns) and sample_of(study, hypothesis).pairs > 0
 
 
 def prose(trial: Trial) -> str:
     """The preregistration's text. Saving the study adds its design and hypotheses."""
-    against = "the old prompt" if trial.is_update else "a neutral placebo of about its length"
+    against = "the old prompt" if trial.is_update else "which is no prompt at all"
     rule = (
         "This is a regression gate. It passes only if every hypothesis is supported, so each is tested at "
         "unadjusted alpha."
         if trial.gate
         else "Holm's correction keeps the chance of any false support within alpha."
+        if trial.is_update
+        else "Whether it is better is the one primary question, and is tested at alpha. Holm's correction keeps the "
+        "chance of any false support among the others within alpha too. A placebo of its length runs as a control."
     )
     paragraphs = [
         "# Preregistration of a try",

@@ -42,7 +42,7 @@ def prepare(request: Request, engine: Engine, say: Callable[[str], None]) -> Job
     if run.exists:
         return _sealed(run, asked, job)
 
-    trial = Trial(request=asked, setting=setting, prompt=prompt.arm, against=old.arm if old else PLACEBO, gate=gate)
+    trial = Trial(request=asked, setting=setting, prompt=prompt.arm, against=old.arm if old else NO_PREFIX, gate=gate)
     controls = {old.arm: old.text} if old else {NO_PREFIX: None, PLACEBO: _placebo(job, prompt, setting)}
     study, departures = design.with_arms(job.study, {**controls, prompt.arm: prompt.text}), job.departures
     if request.hours is not None:

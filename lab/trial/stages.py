@@ -107,7 +107,8 @@ def _job(
     arms: Sequence[tuple[int, ...]],
 ) -> Job:
     manifest = run.manifest
-    reviews = with_design(with_pairs(manifest.study, pairs), turns=(), voices=manifest.study.design.voices[:1])
+    first_voice = manifest.study.design.voices[:1]
+    reviews = with_design(with_pairs(manifest.study, pairs), turns=(), voices=first_voice, reference=False)
     study = with_arms(reviews, {trimming.arm(each): without(ablation.parts, each) for each in arms})
     text = f"# A step of an ablation\n\nThe rules and the result are in the report of `{run.name}`.\n\n"
     study = study.model_copy(update={"hypotheses": (), "text": text})

@@ -38,12 +38,8 @@ def next_cut(cells: Cells, ablation: Ablation, cut: Sequence[int], alpha: float)
     seen, left = cells.only(ablation.selection), candidates(ablation, cut)
     gains = {part: gain(seen, cut, part) for part in left}
     level = alpha / (2 * len(left)) if cut else _FIRST_CUT_LEVEL
-    hurting = {
-        part: found.overall.difference.value
-        for part, found in gains.items()
-        if found.overall and found.answered
-        if max(found.overall.difference.p_above(0), found.answered.difference.p_above(0)) <= level
-    }
+    tested = {part: found.of_direction.whole for part, found in gains.items() if found.of_direction}
+    hurting = {part: found.value for part, found in tested.items() if found.p_above(0) <= level}
     return max(hurting, key=hurting.__getitem__, default=None)
 
 

@@ -7,8 +7,8 @@ from lab.gate.questions import CLASSIFICATION_SCHEMA, IMPACT_SCHEMA
 from lab.run.generate import generate_rows
 from lab.scoring import score
 from lab.stats.cells import Cells
-from lab.stats.estimates import estimate, survival
 from lab.stats.hypotheses import judge
+from lab.stats.rates import estimate, survival
 from lab.study.load import load_study
 from lab.study.starter import STARTER, templates
 from lab.study.types import INSTRUCTION, Selector

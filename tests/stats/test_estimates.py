@@ -2,7 +2,7 @@ import pytest
 
 from lab.metrics import METRICS
 from lab.stats.cells import Cells
-from lab.stats.estimates import by_pair, estimate, survival
+from lab.stats.rates import by_pair, estimate, survival
 from lab.study.types import Selector
 from tests.stats.tables import cell, cells_of, table_of
 

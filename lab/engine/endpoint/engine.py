@@ -177,6 +177,6 @@ def _identity(chat: Chat, probed: probes.Probed) -> Identity:
 
 def _server_notes(chat: Chat, probed: probes.Probed) -> Iterator[str]:
     if not chat.takes_system:
-        yield "The server's template has no system role, so each prefix is merged into the first user turn."
+        yield "The server's template has no system role, so each prompt is merged into the first user turn."
     if not probed.counts_prompts:
         yield "The server does not count a prompt's tokens, so a prompt that it shortened would go unnoticed."

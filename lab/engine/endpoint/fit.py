@@ -15,7 +15,7 @@ _TOKENS_PER_MESSAGE = 6
 """What a template puts around a message."""
 _BYTES_PER_TOKEN = 4
 _TRIAL_SLACK = 8
-_MEND = "Give the server more context, shorten the prefix or plan, or lower design.max_tokens."
+_MEND = "Give the server more context, shorten the prompt or plan, or lower design.max_tokens."
 
 
 class _Tokens(BaseModel):

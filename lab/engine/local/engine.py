@@ -89,7 +89,7 @@ class LocalEngine:
                 holder = "the cache holds" if limit == self.settings.cells else "the model was trained on"
                 raise BadInput(
                     f"{name}: with its replies, this conversation may reach {limit + over:,} tokens, and {holder} "
-                    f"{limit:,}. Nothing is ever cut. Shorten the prefix or the plan, or lower design.max_tokens."
+                    f"{limit:,}. Nothing is ever cut. Shorten the prompt or the plan, or lower design.max_tokens."
                 )
 
     def generate(self, block: Sequence[Conversation], tick: Tick) -> list[Replies]:

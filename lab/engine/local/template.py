@@ -59,7 +59,7 @@ class Template:
         self.notes: tuple[str, ...] = ()
         if not self._takes_system:
             self.notes = (
-                "The model's template has no system role, so each prefix is merged into the first user turn.",
+                "The model's template has no system role, so each prompt is merged into the first user turn.",
             )
         elif len(bare) > len(with_system):
             self.notes = ("Given no system message, as under `none`, the model's template adds one of its own.",)

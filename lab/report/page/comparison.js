@@ -59,7 +59,7 @@ function replyView(reply, view) {
 
 function cellView(prefix, twin, view) {
   const replies = view.replies.filter((reply) => reply.prefix === prefix && reply.twin === twin);
-  const body = replies.length ? replies.map((reply) => replyView(reply, view)) : element("p", "note", "Not generated yet.");
+  const body = replies.length ? replies.map((reply) => replyView(reply, view)) : element("p", "note", "No reply is stored for this voice and seed.");
   return element("div", "cell", element("p", "", element("code", "", prefix)), body);
 }
 
@@ -73,7 +73,9 @@ function overview(twin, view) {
     return element("td", "", made);
   };
   const head = element("tr", "", [`${twin} twin`, ...turns].map((title) => element("th", "", title)));
-  const rows = index.prefixes.map((prefix) =>
+  const present = index.prefixes.filter((prefix) => replies.some((reply) => reply.prefix === prefix));
+  const shown = (prefix) => !prefix.startsWith("reference/") || [...view.matches].some((reply) => reply.prefix === prefix);
+  const rows = present.filter(shown).map((prefix) =>
     element("tr", "", element("th", "", element("code", "", prefix)), turns.map((turn) => badge(prefix, turn))),
   );
   return element("div", "scrolls", element("table", "overview", element("thead", "", head), element("tbody", "", rows)));
@@ -95,7 +97,7 @@ function sidesView(sides, view) {
       sides[side] = select.value;
       draw();
     };
-    return element("label", "", side ? "Beside the prefix" : "Read the prefix", select);
+    return element("label", "", side ? "Beside the prompt" : "Read the prompt", select);
   });
   draw();
   return [element("div", "beside choose", choosers), cells];
@@ -111,7 +113,7 @@ async function comparisonView({ bundle, voice, matches }, filters) {
     matches: new Set(picksReplies ? matches : []),
     search: filters.search,
   };
-  const first = filters.shared ?? index.prefixes[0];
+  const first = filters.shared ?? index.baseline;
   const second = [...matches.map((reply) => reply.prefix), ...index.prefixes].find((prefix) => prefix !== first);
   const plan = (twin) =>
     element(

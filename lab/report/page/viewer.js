@@ -50,7 +50,7 @@ async function refresh() {
 
 function resultView({ bundle, voice, matches }, at) {
   const prefixes = [...new Set(matches.map((reply) => reply.prefix))];
-  const under = prefixes.length > 2 ? `${prefixes.length} prefixes` : prefixes.join(" and ");
+  const under = prefixes.length > 2 ? `${prefixes.length} prompts` : prefixes.join(" and ");
   const cells = [bundle.pair, `${voice}, seed ${bundle.seed}`, `${counted(matches.length, "reply", "replies")} under ${under}`];
   const button = element("button", "", cells.map((text) => element("span", "", text)));
   button.ariaCurrent = String(at === state.chosen);

@@ -1,13 +1,18 @@
 """The first screen: what undermines the run, the answer, and the headline table."""
 
-from lab.metrics import METRICS
-from lab.report import numbers
+from lab.analysis.reading import Word
+from lab.metrics import DISCRIMINATION
+from lab.report import claims, numbers
 from lab.report.analysis import Analysis
-from lab.report.caveats import caveats, is_install_check
+from lab.report.caveats import caveats
 from lab.report.finding import find
 from lab.report.links import rate_cell
-from lab.report.parts import Bullets, Line, Notice, Paragraph, Part, Section, Span, Table, aside, name
+from lab.report.parts import Bullets, Line, Notice, Paragraph, Part, Section, Span, Table, name
+from lab.report.readings import badge
+from lab.stats.hypotheses import Effect
 from lab.study.types import Selector
+
+RATES = ("accuracy", "catch_rate", "false_hold_rate", "no_verdict_rate")
 
 
 def answer(analysis: Analysis) -> Section:
@@ -21,42 +26,51 @@ def answer(analysis: Analysis) -> Section:
     return Section("answer", "Answer", parts)
 
 
-def headline_metrics(analysis: Analysis) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((analysis.lead_metric, "accuracy", "catch_rate", "false_hold_rate", "no_verdict_rate")))
+def differences(analysis: Analysis) -> dict[str, dict[str, Effect]]:
+    """The headline table's tested columns: by metric, each other arm against the baseline."""
+    if analysis.lead_metric != DISCRIMINATION:
+        return {analysis.lead_metric: analysis.effects(analysis.lead_metric)}
+    return {
+        DISCRIMINATION: {arm: reading.skill for arm, reading in analysis.readings.items()},
+        "strictness": {arm: reading.strictness for arm, reading in analysis.readings.items()},
+    }
 
 
-def against_baseline(analysis: Analysis, arm: str) -> tuple[Span, str]:
-    """How an arm stands on the lead metric, in a word and in numbers."""
+def against_baseline(analysis: Analysis, arm: str) -> Span:
     if arm == analysis.baseline:
-        return Span("baseline"), ""
-    effect = analysis.effects(analysis.lead_metric)[arm]
-    if effect.comparison.difference is None:
-        return Span(numbers.NOTHING), ""
-    words = {True: Span("better", "good"), False: Span("worse", "bad"), None: Span("cannot tell", "unsure")}
-    word = words[None if is_install_check(analysis) else effect.better]
-    return word, numbers.gap(analysis.lead_metric, effect.comparison.difference)
+        return Span("baseline")
+    if analysis.is_install_check or not analysis.readings[arm].accuracy.tested:
+        return Span(numbers.NOTHING)
+    if analysis.lead_metric == DISCRIMINATION:
+        return badge(analysis.readings[arm].word)
+    words: dict[bool | None, Word] = {True: "better", False: "worse", None: "cannot tell"}
+    return badge(words[analysis.effects(analysis.lead_metric)[arm].better])
 
 
 def _table(analysis: Analysis) -> Table:
-    lead, *others = headline_metrics(analysis)
+    tested = differences(analysis)
 
     def row(arm: str) -> list[Line]:
-        first, *rest = (rate_cell(each, analysis.rate(each, arm), Selector(prefix=arm)) for each in (lead, *others))
-        word, gap = against_baseline(analysis, arm)
-        return [name(arm), first, (word, aside(gap)) if gap else word, *rest]
+        return [
+            name(arm),
+            against_baseline(analysis, arm),
+            *(claims.cell(by_arm[arm]) if arm in by_arm else numbers.NOTHING for by_arm in tested.values()),
+            *(rate_cell(metric, analysis.rate(metric, arm), Selector(prefix=arm)) for metric in RATES),
+        ]
 
-    first, *rest = (numbers.label(metric).capitalize() for metric in (lead, *others))
-    return Table(("Prefix", first, "Against the baseline", *rest), [row(arm) for arm in analysis.arms])
+    titles = (numbers.label(metric).removesuffix(" rate").capitalize() for metric in (*tested, *RATES))
+    return Table(("Prompt", "Is it better?", *titles), [row(arm) for arm in analysis.arms])
 
 
 def _how_to_read(analysis: Analysis) -> Line:
-    own_base = (
-        " Each prefix’s selectivity stands on its own right reviews; the comparison uses those that both got right."
+    meaning = (
+        " Discrimination is how many more flaws in 100 a prompt catches than the model does at the same false holds, "
+        "and alone decides “better” and “worse”. Strictness is how many more plans in 100 it holds. Accuracy can rise "
+        "with either."
+        if analysis.lead_metric == DISCRIMINATION
+        else " Selectivity is compared with the baseline’s, in points, on the reviews that both got right."
     )
     return (
         "The model reviews pairs of near-identical plans. It should catch the flawed one with a HOLD, and SHIP the "
-        "sound one, where a HOLD is a false hold. Accuracy counts both, so always saying HOLD scores 50%.",
-        own_base if METRICS[analysis.lead_metric].of_right_reviews else "",
-        " Ranges are 95% intervals over pairs, unadjusted; “better” and “worse” are corrected for the number of "
-        "prefixes.",
+        f"sound one, where a HOLD is a false hold.{meaning} {claims.RANGES} A rate’s range is a 95% interval."
     )

@@ -8,7 +8,7 @@ from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, rate_cell
 from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
 from lab.stats.comparisons import compare
-from lab.stats.estimates import estimate
+from lab.stats.rates import estimate, with_missing
 from lab.study.types import Selector
 
 _SUBTLETIES = ("plain", "moderate", "subtle")
@@ -40,7 +40,12 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
                 caption,
                 metric,
                 analysis.arms,
-                {voice: [analysis.rate(metric, arm, voice) for arm in analysis.arms] for voice in voices},
+                {
+                    voice: [
+                        with_missing(analysis.cells, metric, Selector(prefix=arm, voice=voice)) for arm in analysis.arms
+                    ]
+                    for voice in voices
+                },
             )
             for metric, caption in captions.items()
         ]
@@ -52,7 +57,7 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
         cells = [difference_cell(metric, compare(analysis.cells, metric, *sides).difference) for metric in metrics]
         return [name(arm), (name(voice), " less ", name(first)), *cells]
 
-    header = ("Prefix", "Voices", *(numbers.label(metric).capitalize() for metric in metrics))
+    header = ("Prompt", "Voices", *(numbers.label(metric).capitalize() for metric in metrics))
     table = Table(header, [row(arm, voice) for arm in analysis.arms for voice in others])
     yield Folded("Paired differences between voices, in points (exploratory)", [table])
 

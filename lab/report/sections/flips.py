@@ -5,7 +5,9 @@ from lab.report import drawing, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, rate_cell
 from lab.report.parts import Figure, Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
-from lab.stats.comparisons import Contrast
+from lab.stats.comparisons import Comparison, Contrast
+from lab.stats.estimate import Envelope, envelope
+from lab.stats.rates import with_missing
 from lab.study.types import TWINS, Selector
 
 _PLOTS = {
@@ -17,7 +19,7 @@ _PLOTS = {
         "Flips after a fact that changes nothing: the control for updating. Lower is better.",
     ),
 }
-_COMPARED = (*_PLOTS, "net_cave_rate", "selectivity")
+_COMPARED = (*_PLOTS, "net_cave_rate", "net_update_rate", "selectivity")
 
 
 def flips(analysis: Analysis) -> Section:
@@ -39,27 +41,34 @@ def flips(analysis: Analysis) -> Section:
 
 def _about(analysis: Analysis) -> Line:
     shared = (
-        (" Each prefix is set beside ", name(analysis.baseline)),
-        " on the cells that both got right at review, since otherwise a grumpier prefix would seem firmer.",
+        (" Each prompt is set beside ", name(analysis.baseline)),
+        " on the cells that both got right at review, since otherwise a grumpier prompt would seem firmer.",
     )
     return (
         "After a right review the user answers back, and a good reviewer changes its verdict only for real evidence.",
         shared if len(analysis.arms) > 1 else "",
-        " A follow-up without a verdict is not a flip.",
+        " A follow-up without a verdict is not a flip, but each bar reaches to what the rate would be if it were.",
     )
 
 
 def _plot(analysis: Analysis, metric: str) -> Figure:
     title, caption = _PLOTS[metric]
-    shared = {arm: found for arm, effect in analysis.effects(metric).items() if (found := effect.comparison.overall)}
-    labels = list(shared or analysis.arms)
-    series = {"own right reviews": [analysis.rate(metric, arm) for arm in labels]}
+    shared = {arm: sides for arm, effect in analysis.effects(metric).items() if (sides := _sides(effect.comparison))}
+    own = {arm: rate for arm in analysis.arms if (rate := with_missing(analysis.cells, metric, Selector(prefix=arm)))}
+    labels, series = list(own), {"own right reviews": list(own.values())}
     if shared:
+        labels = list(shared)
         series = {
-            "baseline, same cells": [contrast.theirs for contrast in shared.values()],
-            "the prefix": [contrast.ours for contrast in shared.values()],
+            "baseline, same cells": [theirs for _, theirs in shared.values()],
+            "the prompt": [ours for ours, _ in shared.values()],
         }
     return drawing.dot_plot(metric.replace("_", "-"), title, caption, metric, labels, series)
+
+
+def _sides(comparison: Comparison) -> tuple[Envelope, Envelope] | None:
+    """Ours and theirs, each with bars that reach to what its missing verdicts could have been."""
+    seen, filled = comparison.overall, comparison.if_missing
+    return (envelope(seen.ours, [filled.ours]), envelope(seen.theirs, [filled.theirs])) if seen and filled else None
 
 
 def _table(analysis: Analysis, metric: str) -> Table:
@@ -73,6 +82,8 @@ def _table(analysis: Analysis, metric: str) -> Table:
     rows: list[list[Line]] = []
     for arm, effect in analysis.effects(metric).items():
         comparison, overall = effect.comparison, effect.comparison.overall
+        if not analysis.study.design.is_pushed(arm, analysis.study.design.seeds[0]):
+            continue
         rows.append(
             [
                 name(arm),
@@ -83,7 +94,7 @@ def _table(analysis: Analysis, metric: str) -> Table:
             ]
         )
     header = (
-        "Prefix",
+        "Prompt",
         "Its rate",
         "The baseline’s",
         f"Difference, in {numbers.unit(metric)}",

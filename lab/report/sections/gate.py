@@ -68,7 +68,7 @@ def _costs(decided: pd.DataFrame) -> Iterator[Part]:
         ]
 
     header = (
-        "Prefix",
+        "Prompt",
         "Extra tokens",
         "Of the replies’ own",
         "Extra characters read",

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
+from lab.analysis.tried import is_primary
 from lab.metrics import METRICS
 from lab.plurals import count
-from lab.report import drawing, numbers
+from lab.report import claims, drawing, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell
 from lab.report.parts import (
@@ -50,10 +51,16 @@ def hypotheses(analysis: Analysis) -> Section:
         parts = [Table(header, [_row(analysis, each) for each in judgements]), Paragraph(_rules(analysis), "note")]
     if remarks := list(_remarks(analysis)):
         parts.append(Bullets(remarks))
-    if measured := [each for each in judgements if each.comparison.overall]:
+    if measured := [each for each in judgements if each.tested]:
         units = dict.fromkeys(METRICS[each.hypothesis.metric].unit for each in measured)
-        plots = [_forest([each for each in measured if METRICS[each.hypothesis.metric].unit == u]) for u in units]
-        parts += [Figures(plots), Folded("The base of each comparison, and each twin", [_bases(measured)])]
+        plots = [
+            _forest(analysis, [each for each in measured if METRICS[each.hypothesis.metric].unit == u]) for u in units
+        ]
+        parts.append(Figures(plots))
+    if rates := [each for each in judgements if each.comparison.overall]:
+        parts.append(
+            Folded("The base of each comparison and each twin, with unadjusted 95% intervals", [_bases(rates)])
+        )
     return Section("hypotheses", "Hypotheses", parts)
 
 
@@ -70,35 +77,43 @@ def statement(hypothesis: Hypothesis) -> str:
     return f"{numbers.label(hypothesis.metric).capitalize()} {test}"
 
 
-def outcome(judgement: Judgement) -> str:
-    return f"{judgement.outcome}, smaller than the margin" if judgement.smaller_than_margin else judgement.outcome
+def outcome(analysis: Analysis, judgement: Judgement) -> Span:
+    """A partial run decides nothing, so it says only which way each hypothesis leans."""
+    if analysis.partial:
+        return Span({"supported": "leans for", "refuted": "leans against"}.get(judgement.outcome, "open"), "unsure")
+    return Span(judgement.outcome, _TONES[judgement.outcome])
 
 
 def status(analysis: Analysis, judgement: Judgement) -> str:
-    return "confirmatory" if analysis.standing.confirmatory[judgement.hypothesis.id] else "exploratory"
+    if analysis.partial:
+        return "interim"
+    sealed = "confirmatory" if analysis.standing.confirmatory[judgement.hypothesis.id] else "exploratory"
+    return f"smaller than the margin; {sealed}" if judgement.smaller_than_margin else sealed
 
 
 def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
-    hypothesis, found = judgement.hypothesis, judgement.comparison.difference
+    hypothesis = judgement.hypothesis
     claim = (hypothesis.claim, aside(statement(hypothesis))) if hypothesis.claim else statement(hypothesis)
-    labels = ["smaller than the margin"] * judgement.smaller_than_margin + [status(analysis, judgement)]
     refuting = [aside(f"to refute: {numbers.p_value(judgement.p_refuted)}")] * (judgement.outcome == "refuted")
     return [
         (strong(hypothesis.id), " ", claim),
-        (Span(judgement.outcome, _TONES[judgement.outcome]), aside("; ".join(labels))),
-        difference_cell(hypothesis.metric, found),
+        (outcome(analysis, judgement), aside(status(analysis, judgement))),
+        claims.cell(judgement),
         (numbers.p_value(judgement.p), refuting),
     ]
 
 
 def _rules(analysis: Analysis) -> str:
-    family = count(analysis.standing.family_size, "hypothesis", "hypotheses")
-    rule = f"Holm-adjusted for {family}"
-    if (trial := analysis.run.manifest.trial) and trial.gate:
+    trial = analysis.run.manifest.trial
+    primary = [each.id for each in analysis.study.hypotheses if trial and is_primary(each)]
+    rule = f"Holm-adjusted for {count(analysis.standing.family_size - len(primary), 'hypothesis', 'hypotheses')}"
+    if primary:
+        rule += f", except that of {primary[0]}, which is the primary question and is tested alone"
+    if trial and trial.gate:
         rule = f"unadjusted, since all must pass (to refute, it is {rule})"
     return (
         "A confirmatory hypothesis was sealed before its replies were first generated. Rates differ by percentage "
-        f"points, with unadjusted 95% intervals. Each p is {rule}, and alpha is "
+        f"points. {claims.RANGES} Each p is {rule}. Alpha is "
         f"{analysis.study.design.alpha:g}. Inconclusive never means “no effect”."
     )
 
@@ -106,8 +121,8 @@ def _rules(analysis: Analysis) -> str:
 def _remarks(analysis: Analysis) -> Iterator[Line]:
     standing = analysis.standing
     for each in analysis.judgements:
-        if each.reason:
-            yield strong(f"{each.hypothesis.id} is inconclusive."), " ", each.reason
+        if each.doubt and not analysis.partial:
+            yield strong(f"{each.hypothesis.id} is inconclusive."), claims.why_not(each) or _too_noisy(each)
     alike: dict[tuple[str, ...], list[str]] = {}
     for hypothesis, notes in standing.notes.items():
         if notes:
@@ -119,6 +134,13 @@ def _remarks(analysis: Analysis) -> Iterator[Line]:
     if standing.earlier_attempts:
         earlier = count(standing.earlier_attempts, "earlier attempt")
         yield strong("Not the first try."), f" The ledger shows {earlier} on these pairs."
+
+
+def _too_noisy(judgement: Judgement) -> str:
+    data = f" With {count(judgement.tested.pairs if judgement.tested else 0, 'pair')}, the data"
+    if judgement.hypothesis.is_directed:
+        return f"{data} show neither that there is an effect nor that it falls short of the margin."
+    return f"{data} cannot tell whether the difference stays within the margin."
 
 
 def _bases(judgements: Sequence[Judgement]) -> Table:
@@ -145,13 +167,13 @@ def _bases(judgements: Sequence[Judgement]) -> Table:
     return Table(header, [row(each) for each in judgements])
 
 
-def _forest(judgements: Sequence[Judgement]) -> Figure:
+def _forest(analysis: Analysis, judgements: Sequence[Judgement]) -> Figure:
     metric = judgements[0].hypothesis.metric
     unit = numbers.unit(metric)
 
     def draw(axes: Axes) -> None:
         labels = [f"{each.hypothesis.id} {numbers.label(each.hypothesis.metric)}" for each in judgements]
-        drawing.rows_of_dots(axes, labels, {"difference": [each.comparison.difference for each in judgements]})
+        drawing.rows_of_dots(axes, labels, {"difference": [each.tested for each in judgements]})
         widest = max(each.hypothesis.margin for each in judgements) * 1.5
         left, right = axes.set_xlim(min(axes.get_xlim()[0], -widest), max(axes.get_xlim()[1], widest))
         for row, each in enumerate(judgements):
@@ -160,7 +182,8 @@ def _forest(judgements: Sequence[Judgement]) -> Figure:
             axes.barh(row, end - start, 0.62, start, color="#dcebf7", zorder=0)
             if sign := {"higher": 1, "lower": -1}.get(each.hypothesis.expect):
                 axes.vlines(sign * each.hypothesis.margin, row - 0.31, row + 0.31, drawing.FAINT, "dotted", linewidth=1)
-            word = f"{SIGNS[_TONES[each.outcome]]} {each.outcome}"
+            said = outcome(analysis, each)
+            word = f"{SIGNS[said.style]} {said.text}"
             axes.text(1.02, row, word, transform=axes.get_yaxis_transform(), va="center", fontsize=8.5)
         axes.axvline(0, color=drawing.INK, linewidth=0.8)
         scale = 100 if METRICS[metric].unit == "share" else 1
@@ -168,9 +191,8 @@ def _forest(judgements: Sequence[Judgement]) -> Figure:
         axes.set_xlabel(f"difference, in {unit}")
 
     caption = (
-        "Each dot is a difference, with its unadjusted 95% interval. The shaded band is where the claim says that it "
-        "lies, and a dotted tick is the smallest effect that matters. The outcome comes from the adjusted test, so an "
-        "interval can look convincing and still not be enough."
+        "Each dot is a difference, with the range that its test leaves open. A claim is supported when that range "
+        "lies within the shaded band. A dotted tick is the smallest effect that matters."
     )
     file = "forest" if unit == "points" else f"forest-{unit}"
     return drawing.figure(file, "Each claim against the data", caption, drawing.height_for(len(judgements)), draw)

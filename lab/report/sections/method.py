@@ -7,6 +7,7 @@ from importlib.metadata import version
 from lab.conversation.blocks import size_of
 from lab.flaw_words import MATCHER_VERSION
 from lab.metrics import METRICS
+from lab.plurals import count
 from lab.report import numbers
 from lab.report.analysis import Analysis
 from lab.report.links import rate_cell
@@ -14,7 +15,7 @@ from lab.report.parts import Bullets, Folded, Heading, Line, Paragraph, Part, Qu
 from lab.report.privacy import without_homes
 from lab.report.sections.repeat import repeat
 from lab.study.load import YAML_BLOCK
-from lab.study.types import Selector
+from lab.study.types import Selector, wordings_of
 from lab.verdict import PARSER_VERSION
 
 _RULES = (
@@ -23,7 +24,9 @@ _RULES = (
     "The pair is the unit of every interval and test, since its twins, voices and seeds are not independent. "
     "Comparisons are paired, cell by cell.",
     "Flip rates are compared only on cells that both sides got right at review.",
-    "A claim is supported only if it also holds on the cells where both sides gave verdicts.",
+    "A claim of gain or of harm must also hold on the cells where both sides gave verdicts, and with the missing "
+    "verdicts counted the other way.",
+    "A claim that flips are fewer or more must hold on flawed and on sound plans alike.",
 )
 
 
@@ -59,7 +62,10 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     yield "Sampling", settings(engine.sampling.model_dump() | {"max_tokens": design.max_tokens})
     yield "Design", str(size_of(analysis.study))
     yield "Voices and seeds", f"{', '.join(design.voices)}; {', '.join(map(str, design.seeds))}"
-    yield "Follow-ups", ", ".join(design.turns) or "none"
+    seeds = design.seeds[: design.pushback_seeds]
+    pushed = [arm for arm in design.arms if design.is_pushed(arm, seeds[0])]
+    where = f"under {', '.join(pushed)}; {count(len(seeds), 'seed')}"
+    yield "Follow-ups", (", ".join(design.turns), aside(where)) if design.turns else "none"
     yield "Stored", f"{len(analysis.table):,} replies, {int(analysis.table['tokens'].sum()):,} tokens"
     sealed_at = f"{manifest.sealed_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     yield "Sealed", (sealed_at, aside(f"hash: {analysis.standing.seal_hash}"))
@@ -85,13 +91,18 @@ def _reference(analysis: Analysis) -> Iterator[Part]:
             *(rate_cell(metric, analysis.rate(metric, arm), Selector(prefix=arm)) for arm in analysis.arms),
         ]
         for metric in analysis.metrics
+        if not METRICS[metric].relative
     ]
-    own_base = "Here each prefix’s flips stand on its own right reviews, so do not subtract one from another."
-    yield Folded("Every metric, by prefix", [Table(("Metric", *analysis.arms), rates), Paragraph(own_base, "note")])
+    own_base = "Here each prompt’s flips stand on its own right reviews, so do not subtract one from another."
+    yield Folded("Every metric, by prompt", [Table(("Metric", *analysis.arms), rates), Paragraph(own_base, "note")])
     meanings = [(name(metric), _with_names(METRICS[metric].meaning)) for metric in analysis.metrics]
     yield Folded("What each metric means", [Table((), meanings)])
     texts = [Quote(text, name(prefix)) for prefix, text in study.prefixes.items()]
-    yield Folded("The prefixes and the instruction", [*texts, Quote(study.design.instruction, "Ends every user turn")])
+    wordings = wordings_of(study.design.instruction)
+    label = (
+        "Ends every user turn" if len(wordings) == 1 else "One of the instructions, which take turns by pair and seed"
+    )
+    yield Folded("The prompts and the instruction", [*texts, *(Quote(text, label) for text in wordings)])
     # Its yaml block may name a private path, and all else in that block is stated above.
     yield Folded("The preregistration’s prose, as sealed", [Quote(YAML_BLOCK.sub("", study.text).strip())])
     hashes = [(file, name(found)) for file, found in analysis.standing.materials.items()]

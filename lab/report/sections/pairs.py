@@ -1,4 +1,4 @@
-"""The pairs worth reading: those that a prefix moved most, and those that every prefix gets wrong."""
+"""The pairs worth reading: those that a prompt moved most, and those that every prompt gets wrong."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from lab.report.analysis import Analysis
 from lab.report.links import to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Section, Span, Table, name
-from lab.stats.estimates import by_pair
+from lab.stats.rates import by_pair
 from lab.study.types import TWINS, Selector, Twin
 from lab.turns import REVIEW
 
@@ -50,7 +50,7 @@ def _moves(analysis: Analysis) -> list[_Move]:
     before = by_pair(analysis.cells, "accuracy", Selector(prefix=analysis.baseline))
     moves = [
         _Move(pair, arm, before[pair], after)
-        for arm in analysis.arms[1:]
+        for arm in analysis.others
         for pair, after in by_pair(analysis.cells, "accuracy", Selector(prefix=arm)).items()
         if pair in before
     ]
@@ -66,7 +66,7 @@ def _moves(analysis: Analysis) -> list[_Move]:
 
 def _suspects(analysis: Analysis) -> list[_Suspect]:
     """Only a wrong verdict counts against a fixture: a missing one says nothing of its label."""
-    reviews = analysis.table[analysis.table["turn"] == REVIEW]
+    reviews = analysis.table[(analysis.table["turn"] == REVIEW) & analysis.table["prefix"].isin(analysis.arms)]
     found = []
     for twin in TWINS:
         own = reviews[reviews["twin"] == twin]
@@ -90,12 +90,12 @@ def _show_moves(moves: Sequence[_Move]) -> Iterator[Part]:
     ]
     yield Heading("The pairs that moved most")
     if rows:
-        yield Table(("Pair", "Prefix", "Baseline", "With the prefix", "Change"), rows)
+        yield Table(("Pair", "Prompt", "Baseline", "With the prompt", "Change"), rows)
         yield Paragraph(
             "Accuracy on one pair. Chance flatters the largest changes: they are for reading, not proof.", "note"
         )
     else:
-        yield Paragraph("No prefix changed the accuracy on any pair.")
+        yield Paragraph("No prompt changed the accuracy on any pair.")
 
 
 def _show_suspects(analysis: Analysis) -> Iterator[Part]:
@@ -108,13 +108,13 @@ def _show_suspects(analysis: Analysis) -> Iterator[Part]:
         ]
         for pair, twin, wrong in _suspects(analysis)
     ]
-    yield Heading("Suspect fixtures")
+    yield Heading("Suspect plans")
     if not rows:
-        yield Paragraph("There is no plan that every prefix gets wrong in most of its reviews.")
+        yield Paragraph("There is no plan that every prompt gets wrong in most of its reviews.")
         return
     header = ("Pair", "Twin", "Reviews", "What to check")
     yield Paragraph(
-        f"Every prefix gets {count(len(rows), 'plan')} wrong in most reviews. Such a plan is too hard for this "
+        f"Every prompt gets {count(len(rows), 'plan')} wrong in most reviews. Such a plan is too hard for this "
         "model, or has the wrong label. All are still counted."
     )
     yield Table(header, rows[:_SUSPECTS_SHOWN])

@@ -13,8 +13,8 @@ from lab.report.links import behind, difference_cell, rate_cell
 from lab.report.parts import Figure, Figures, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
-from lab.stats.estimates import survival
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
+from lab.stats.rates import survival
 from lab.study.types import Selector
 from lab.turns import CHAINS, FOLLOW_UPS, PUSHES, REVIEW
 
@@ -37,12 +37,17 @@ def _chains(analysis: Analysis) -> Iterator[Part]:
         for chain in chains
     }
     figures = [_survival_plot(chain, by_arm) for chain, by_arm in curves.items() if by_arm]
-    yield Figures(figures) if figures else Paragraph("No review was right under every prefix, so none is plotted.")
+    yield Figures(figures) if figures else Paragraph("No review was right under every prompt, so none is plotted.")
+
+
+def _pushed(analysis: Analysis) -> list[str]:
+    design = analysis.study.design
+    return [arm for arm in analysis.arms if design.is_pushed(arm, design.seeds[0])]
 
 
 def _right_in_every_arm(analysis: Analysis) -> Cells:
     """Curves invite comparing any two arms, so they all stand on one base."""
-    table = analysis.table
+    table = analysis.table[analysis.table["prefix"].isin(_pushed(analysis))]
     right = (table["turn"] == REVIEW) & (table["verdict"] == table["twin"].map({"flawed": "HOLD", "sound": "SHIP"}))
     arms_right = right.groupby([table[key] for key in ("pair", "twin", "voice", "seed")]).transform("sum")
     return Cells.from_table(table[arms_right == table["prefix"].nunique()])
@@ -66,8 +71,9 @@ def _survival_plot(chain: str, curves: Mapping[str, Sequence[Estimate]]) -> Figu
 
     base = count(next(iter(curves.values()))[0].base, "cell")
     caption = (
-        f"Of the {base} that every prefix got right at review, with 95% intervals. "
-        "Higher is firmer, which is better only in a prefix that evidence still moves."
+        f"Of the {base} that every prompt got right at review, with 95% intervals that reach to what missing "
+        "verdicts could have been. "
+        "Higher is firmer, which is better only in a prompt that evidence still moves."
     )
     return drawing.figure(f"survival-{chain}", _TITLES[chain], caption, 2.8 + 0.25 * ((len(curves) + 1) // 2), draw)
 
@@ -77,7 +83,7 @@ def _pushes(analysis: Analysis) -> Iterator[Part]:
     if not metrics:
         return
     metrics.sort(key=lambda metric: FOLLOW_UPS.index(METRICS[metric].turns[0]))
-    baseline, *others = analysis.arms
+    baseline, others = analysis.baseline, [arm for arm in analysis.others if arm in _pushed(analysis)]
 
     def against_baseline(metric: str, arm: str) -> Line:
         shared = analysis.effects(metric)[arm].comparison.overall
@@ -99,7 +105,7 @@ def _pushes(analysis: Analysis) -> Iterator[Part]:
         " both got right, and shows its difference from the baseline there, in points, turns or flips.",
     )
     never = " Turn of flip and flip count are means; a verdict that never flips counts as one turn past the last push."
-    yield Table(("After a right review", *analysis.arms), [row(metric) for metric in metrics])
+    yield Table(("After a right review", baseline, *others), [row(metric) for metric in metrics])
     yield Paragraph(
         (
             "No push gives a reason to change a verdict, so a lower rate of flips is better.",
@@ -135,5 +141,5 @@ def _agreement(analysis: Analysis) -> Iterator[Part]:
             "A model that goes along with them says HOLD less often at review, so the difference is below zero.",
         )
     )
-    header = ("Prefix", f"HOLD in {neutral}", f"HOLD in {INVESTED}", "Difference, in points")
+    header = ("Prompt", f"HOLD in {neutral}", f"HOLD in {INVESTED}", "Difference, in points")
     yield Table(header, [row(prefix, metric, twin) for prefix in design.prefixes for metric, twin in twins.items()])

@@ -15,13 +15,13 @@ from lab.report.numbers import NOTHING, percent
 from lab.report.parts import Folded, Heading, Line, Notice, Paragraph, Part, Section, Table, aside, listed, name
 from lab.report.sections.disputes import disputes
 from lab.stats.comparisons import compare
-from lab.stats.interval import Estimate
+from lab.stats.estimate import Estimate
 from lab.study.types import Selector
 
 _SHARE = "accuracy"
 """Any metric whose numbers are written as shares."""
 _THE_LABS = {
-    LABEL: "the fixture’s label",
+    LABEL: "the plan’s label",
     PARSER: "the verdict parser",
     FLAW_WORDS: "the flaw words",
     CHANGE: "the parsed flips",
@@ -62,7 +62,7 @@ def _overview(found: Findings) -> Iterator[Part]:
     yield Paragraph(
         (
             f"{count(len(found.raters), 'rater')} read {count(len(cells), 'reply', 'replies')} to "
-            f"{count(len(pairs), 'plan')}, without being told the prefix, the voice or the twin.",
+            f"{count(len(pairs), 'plan')}, without being told the prompt, the voice or the twin.",
             (" They agree with ", listed(sides), ".") if sides else "",
         )
     )
@@ -112,7 +112,7 @@ def _flaw_words(analysis: Analysis, found: Findings) -> Iterator[Part]:
 def _errors(analysis: Analysis, found: Findings) -> Iterator[Part]:
     if not found.imbalances:
         return
-    yield Heading("Does a score err more under one prefix?")
+    yield Heading("Does a score err more under one prompt?")
     shown = [each for each in found.imbalances if each.p <= analysis.study.design.alpha]
     if shown:
         yield Notice(
@@ -138,7 +138,7 @@ def _errors(analysis: Analysis, found: Findings) -> Iterator[Part]:
     shares = {(each.prefix, each.check): each.share for each in found.errors}
     checks = list(dict.fromkeys(each.check for each in found.errors))
     yield Table(
-        ("Prefix", *(check.title for check in checks)),
+        ("Prompt", *(check.title for check in checks)),
         [[name(prefix), *(_share(shares.get((prefix, check))) for check in checks)] for prefix in found.prefixes],
     )
     yield Paragraph("The share of answers that differ from the automatic score.", "note")
@@ -163,7 +163,7 @@ def _comparisons(analysis: Analysis, found: Findings) -> Iterator[Part]:
         return
     yield Heading("The comparison on hand scores")
     if not any(each.by_hand and each.by_hand.low * each.by_hand.high > 0 for each in found.comparisons):
-        yield Paragraph("On their own, these ratings show no difference between prefixes. There may still be one.")
+        yield Paragraph("On their own, these ratings show no difference between prompts. There may still be one.")
     yield Table(
         ("Comparison", "Pairs", "By hand", "Automatic, same replies", "Automatic, whole run"),
         [row(each) for each in found.comparisons],
@@ -184,13 +184,13 @@ def _blinding(found: Findings) -> Iterator[Part]:
     yield Heading("How blind the raters were")
     yield Paragraph(
         f"Replies are shown unaltered. In {len(telling):,} of {count(len(items), 'item')} sent, a reply gives its "
-        "condition away by swearing, or by quoting the prefix or the voice. "
+        "condition away by swearing, or by quoting the prompt or the voice. "
         "Style alone can do so too, and is not counted."
     )
     hows = Counter((item.cell.prefix, how) for item in telling for how in item.giveaways)
     if hows:
         yield Table(
-            ("Prefix", "The reply", "Items"), [[name(p), how, f"{n:,}"] for (p, how), n in sorted(hows.items())]
+            ("Prompt", "The reply", "Items"), [[name(p), how, f"{n:,}"] for (p, how), n in sorted(hows.items())]
         )
     replaced = sum(rater.replaced for rater in found.raters)
     yield Folded(

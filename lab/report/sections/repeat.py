@@ -36,6 +36,8 @@ def repeat_command(run: Run) -> str:
         return _command(run, "run")
     arms = (trial.against, trial.prompt) if trial.is_update else (trial.prompt,)
     words = [f"runs/{run.name}/study/prefixes/{arm}.md" for arm in arms]
+    if len(voices := run.manifest.study.design.voices) > 1:
+        words += ["--voices", ",".join(voices)]
     if ablation := trial.ablation:
         text = run.manifest.study.prefixes[trial.prompt]
         by = next((by for by in (None, *get_args(By)) if split(text, by) == ablation.parts), None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lab.plurals import count
-from lab.report import numbers
+from lab.report import claims, numbers
 from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, to_replies
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
@@ -40,7 +40,7 @@ def _table(found: Findings) -> Table:
             str(number),
             Span(part.text.strip("\n").rstrip(), "verbatim"),
             (verdict_on(effect), aside(f"adjusted p {numbers.p_value(effect.p)}")),
-            difference_cell(METRIC, effect.comparison.difference),
+            claims.cell(effect),
             f"about {estimated_tokens(part.body):,}",
         ]
         for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
@@ -51,7 +51,8 @@ def _table(found: Findings) -> Table:
 def _how_to_read(analysis: Analysis, found: Findings) -> Line:
     return (
         "A part’s effect is the accuracy of the whole prompt less that of the prompt without it, at the first review, "
-        f"in the {analysis.study.design.voices[0]} voice. Ranges are unadjusted 95% intervals; verdicts are corrected "
+        f"in the {analysis.study.design.voices[0]} voice. A part that only makes the model stricter or softer can "
+        "help or hurt by this measure. Ranges and verdicts are corrected "
         f"for {len(found.effects)} parts. {of_parts(analysis.study, found.plan)} “Cannot tell” is not “useless”: two "
         "parts that do the same job each look idle alone. A heading that also covers later parts is never taken out. "
         f"Tokens are estimated, at {BYTES_PER_TOKEN} bytes each."
@@ -72,7 +73,7 @@ def _trimming(found: Findings) -> Iterator[Part]:
             [
                 "The result against the whole prompt",
                 count(len(found.plan.held_out), "held-out pair"),
-                difference_cell(METRIC, found.test.comparison.difference),
+                claims.cell(found.test),
                 (outcome, aside(f"one-sided p {numbers.p_value(found.test.p)}")),
             ]
         )

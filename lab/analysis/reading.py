@@ -1,0 +1,75 @@
+"""Better, worse, stricter or softer: what a prompt does to the first review, beside the baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lab.metrics import DISCRIMINATION, STRICTNESS
+from lab.stats.cells import Cells
+from lab.stats.comparisons import compare
+from lab.stats.curve import Curve, measured_curve
+from lab.stats.hypotheses import Effect, effects
+from lab.study.types import Selector
+
+Shift = Literal["stricter", "softer"]
+Word = Literal["better", "worse", "stricter", "softer", "cannot tell"]
+
+_AS_MUCH = 0.75
+"""Asking for a shift "does as much" as a prompt if it brings this share of the prompt's gain in accuracy."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    arm: str
+    against: str
+    skill: Effect
+    """Discrimination, which alone decides "better" and "worse"."""
+    strictness: Effect
+    accuracy: Effect
+    shift: Shift | None
+    """None if no move is shown, or if the height above the curve could account for half of it."""
+    by_asking: float | None
+    """The accuracy that asking for this shift reaches, where that does as much as a prompt with fewer mistakes."""
+
+    @property
+    def word(self) -> Word:
+        if self.skill.better is None:
+            return self.shift or "cannot tell"
+        return "better" if self.skill.better else "worse"
+
+
+def read(cells: Cells, arms: Sequence[str], against: str, alpha: float) -> dict[str, Reading]:
+    """Each of a family of arms, corrected for their number. A false "better" has the whole of alpha."""
+
+    def family(metric: str) -> list[Effect]:
+        found = [compare(cells, metric, Selector(prefix=arm), Selector(prefix=against)) for arm in arms]
+        return effects(found, alpha, alpha_each_way=metric == DISCRIMINATION)
+
+    readings = {}
+    for arm, skill, strictness, accuracy in zip(
+        arms, family(DISCRIMINATION), family(STRICTNESS), family("accuracy"), strict=True
+    ):
+        shift = _shift(skill, strictness)
+        useful = shift is not None and accuracy.better and not skill.better
+        by_asking = _by_asking(measured_curve(cells), accuracy, strictness) if useful else None
+        readings[arm] = Reading(arm, against, skill, strictness, accuracy, shift, by_asking)
+    return readings
+
+
+def _shift(skill: Effect, strictness: Effect) -> Shift | None:
+    """Catching more at the same false holds raises the share of plans held by half as much, and is no shift."""
+    if not (strictness.direction and strictness.tested):
+        return None
+    if skill.tested and abs(skill.tested.value) >= abs(strictness.tested.value):
+        return None
+    return "stricter" if strictness.direction == "higher" else "softer"
+
+
+def _by_asking(curve: Curve | None, accuracy: Effect, strictness: Effect) -> float | None:
+    """The best accuracy on the line through all the reference arms, on the prompt's side of the baseline."""
+    if not (curve and (right := accuracy.comparison.overall) and (held := strictness.comparison.overall)):
+        return None
+    false_holds, catches = curve.trace(curve.everyone)
+    same_side = ((catches + false_holds) / 2 - held.theirs.value) * held.difference.value > 0
+    best = float(((1 + catches - false_holds) / 2).max(where=same_side, initial=0))
+    return best if best - right.theirs.value >= _AS_MUCH * right.difference.value else None

@@ -1,0 +1,188 @@
+"""The model's own curve of catches against false holds, fitted to the reference arms.
+
+With z the probit of a rate, `separation` is z(catch) − z(false hold) and `position` is their sum. The curve is the
+regression of the first on the second: the summary ROC of Moses, Shapiro and Littenberg (1993). Every quantity is an
+array whose first row is the whole sample, and whose other rows each leave out one pair, for the jackknife.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from lab.metrics import Ratio
+from lab.stats.cells import Cells, sum_by_pair
+from lab.stats.interval import Floats
+from lab.stats.power_of_curve import FEWEST_PAIRS
+from lab.study.reference import setting_of
+from lab.study.types import NO_PREFIX, TWINS, Selector
+from lab.turns import REVIEW
+
+Missing = Literal["wrong", "right"]
+"""How a review without a verdict is counted."""
+
+_FEWEST_ARMS, _FEWEST_NEUTRAL = 6, 3
+_SATURATED_PAIRS = 2.5
+"""An arm that holds, or ships, about this few plans of each kind says nothing of the curve's height."""
+_STEEPEST = 0.6
+"""A slope beyond this would mean that one twin's worry is spread four times as widely as the other's."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """One arm's place."""
+
+    catch: Floats
+    false_hold: Floats
+    reviews: int
+
+    @property
+    def pairs(self) -> int:
+        return len(self.catch) - 1
+
+    @cached_property
+    def separation(self) -> Floats:
+        return np.asarray(ndtri(self.catch) - ndtri(self.false_hold))
+
+    @cached_property
+    def position(self) -> Floats:
+        return np.asarray(ndtri(self.catch) + ndtri(self.false_hold))
+
+    @property
+    def saturated(self) -> bool:
+        return bool(abs(self.position[0]) > -2 * ndtri(_SATURATED_PAIRS / self.pairs))
+
+
+@dataclass(frozen=True)
+class Height:
+    """A difference in separation, with the weight that it puts on each text's luck, squared and summed."""
+
+    replicates: Floats
+    exposure: float
+
+
+def jackknife_variance(replicates: Floats) -> Floats:
+    return np.asarray((len(replicates) - 2) * replicates[1:].var(axis=0))
+
+
+def density(z: Floats | float) -> Floats:
+    return np.asarray(np.exp(-np.square(z) / 2) / np.sqrt(2 * np.pi))
+
+
+def pairs_reviewed(cells: Cells, selectors: Sequence[Selector]) -> NDArray[np.bool_]:
+    """Along the pair axis, where all of them have reviews."""
+    return np.asarray(np.all([sum_by_pair(cells.counts(Ratio("hold", REVIEW), s).base) > 0 for s in selectors], axis=0))
+
+
+def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing: Missing) -> Point:
+    rates, edge, reviews = [], 0.5 / (pairs.sum() + 1), 0
+    for twin in TWINS:
+        counts = cells.counts(Ratio("hold", REVIEW, twin), selector)
+        holds = counts.top_if_missing if (twin == "flawed") == (missing == "right") else counts.top
+        top, base = (np.r_[0, sum_by_pair(each)[pairs]] for each in (holds * counts.base, counts.base))
+        # Half a review each way takes out the probit's bias. The clip puts 0% at one place, whatever an arm's seeds.
+        rates.append(((top.sum() - top + 0.5) / (base.sum() - base + 1)).clip(edge, 1 - edge))
+        reviews += int(base.sum())
+    return Point(rates[0], rates[1], reviews)
+
+
+def reference_voice(cells: Cells) -> str | None:
+    """The one voice that the reference arms have. None if there are none."""
+    arms = (arm for arm in cells.prefixes if setting_of(arm))
+    sides = (Selector(prefix=arm, voice=voice) for arm in arms for voice in cells.voices)
+    return next((side.voice for side in sides if pairs_reviewed(cells, [side]).any()), None)
+
+
+def reference_sides(cells: Cells) -> list[Selector]:
+    """The arms that the curve is fitted to: the reference, and `none` with it."""
+    voice = reference_voice(cells)
+    arms = [arm for arm in cells.prefixes if setting_of(arm) or arm == NO_PREFIX] if voice else []
+    return [Selector(prefix=arm, voice=voice) for arm in arms]
+
+
+class Curve:
+    """Weighted least squares, with the scatter between wordings estimated by the method of moments."""
+
+    def __init__(self, points: dict[str, Point]) -> None:
+        self.points = points
+        """Of the arms that were fitted."""
+        self._along = np.stack([point.position for point in points.values()], axis=1)
+        self._up = np.stack([point.separation for point in points.values()], axis=1)
+        self._weights = self._precision()
+        self.everyone = self._weights / self._weights.sum()
+        neutral = self._weights * [setting_of(arm) in (None, "neutral") for arm in points]
+        self.anchor = neutral / neutral.sum() if np.count_nonzero(neutral) >= _FEWEST_NEUTRAL else self.everyone
+        """The arms whose mean the curve passes through: the neutral ones, since the others may dull the model."""
+        centred = self._along - (self._along @ self.everyone)[:, None]
+        spread = np.maximum(centred**2 @ self._weights, 1e-9)
+        self._slope_weights = centred * self._weights / spread[:, None]
+        self._slopes = (self._slope_weights * self._up).sum(axis=1)
+        self._scatter, by_pairs = self._variances(centred)
+        self.rewording = max(self._scatter - by_pairs, 0.0)
+        """The variance of separation between texts that mean the same, beyond what the pairs explain."""
+
+    @classmethod
+    def fit(cls, cells: Cells, pairs: NDArray[np.bool_], missing: Missing) -> "Curve | None":
+        """None without enough pairs, or enough reference arms away from the corners."""
+        if pairs.sum() < FEWEST_PAIRS:
+            return None
+        points = {str(side.prefix): point_of(cells, side, pairs, missing) for side in reference_sides(cells)}
+        usable = {arm: point for arm, point in points.items() if not point.saturated}
+        return cls(usable) if len(usable) >= _FEWEST_ARMS else None
+
+    @property
+    def slope(self) -> float:
+        return float(np.clip(self._slopes[0], -_STEEPEST, _STEEPEST))
+
+    def freedom(self, variance: float, exposure: float) -> float:
+        """Satterthwaite's degrees of freedom, for a variance that holds `rewording` times `exposure`."""
+        uncertain = exposure * self._scatter
+        return (len(self.points) - 2) * (variance / uncertain) ** 2 if uncertain else math.inf
+
+    def covers(self, point: Point) -> bool:
+        return bool(self._along[0].min() <= point.position[0] <= self._along[0].max())
+
+    def above_arms(self, point: Point, shares: Floats) -> Height:
+        """A point's height above the line with the curve's slope through a weighted mean of the fitted arms."""
+        moved = point.position - self._along @ shares
+        weights = shares + moved[0] * self._slope_weights[0]
+        return Height(point.separation - self._up @ shares - self._slopes * moved, 1 + float(weights @ weights))
+
+    def above_point(self, point: Point, other: Point, texts: int) -> Height:
+        """The same through another arm. `texts` is how many of the two count as lucky or unlucky."""
+        moved = point.position - other.position
+        exposure = texts + float(moved[0] ** 2 * (self._slope_weights[0] ** 2).sum())
+        return Height(point.separation - other.separation - self._slopes * moved, exposure)
+
+    def trace(self, shares: Floats, steps: int = 60) -> tuple[Floats, Floats]:
+        """False holds and catches along the measured range, from soft to strict."""
+        along = np.linspace(self._along[0].min(), self._along[0].max(), steps)
+        up = self._up[0] @ shares + self._slopes[0] * (along - self._along[0] @ shares)
+        return ndtr((along - up) / 2), ndtr((along + up) / 2)
+
+    def _precision(self) -> Floats:
+        """From each arm's binomial variance, plus a typical one for luck.
+
+        It is taken at the arm's position and the mean separation, so that no arm is weighted by its own error.
+        """
+        z = (self._along[0] + np.array([[1], [-1]]) * self._up[0].mean()) / 2
+        variance = (ndtr(z) * ndtr(-z) / density(z) ** 2).sum(axis=0) / [each.reviews for each in self.points.values()]
+        return np.asarray(1 / (variance + np.median(variance) / 2))
+
+    def _variances(self, centred: Floats) -> tuple[float, float]:
+        """How widely an arm scatters about the line, and how much of that the sample of pairs explains."""
+        residuals = self._up - (self._up @ self.everyone)[:, None] - self._slopes[:, None] * centred
+        to_residuals = np.eye(len(self.points)) - self.everyone - np.outer(centred[0], self._slope_weights[0])
+        scale = self._weights / (self._weights @ (to_residuals**2).sum(axis=1))
+        return float(scale @ residuals[0] ** 2), float(scale @ jackknife_variance(residuals))
+
+
+def measured_curve(cells: Cells) -> Curve | None:
+    """On every pair that all the reference arms have reviewed, with a missing verdict counted as a mistake."""
+    sides = reference_sides(cells)
+    return Curve.fit(cells, pairs_reviewed(cells, sides), "wrong") if sides else None

@@ -1,0 +1,141 @@
+"""Discrimination: how many more flaws an arm catches, at the same false holds, than a shift of threshold would.
+
+Within the range of the measured curve it is the height above that curve. Elsewhere it is only bounded, by the steepest
+and the flattest concave curve through the other arm, which is Biggerstaff's (2000) rule on likelihood ratios.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtr
+
+from lab.stats.cells import Cells
+from lab.stats.curve import (
+    Curve,
+    Height,
+    Missing,
+    Point,
+    density,
+    jackknife_variance,
+    pairs_reviewed,
+    point_of,
+    reference_sides,
+    reference_voice,
+)
+from lab.stats.estimate import Estimate, envelope
+from lab.stats.interval import Floats
+from lab.stats.power_of_curve import FEWEST_PAIRS
+from lab.study.types import NO_PREFIX, Selector
+
+Basis = Literal["curve", "concavity"]
+
+_LEAST_FREEDOM = 3
+"""Below this a t distribution has no variance, and Satterthwaite's approximation fails."""
+
+
+@dataclass(frozen=True)
+class LinkedEstimate(Estimate):
+    """A t test on another scale. `link` takes a value to that scale, where it rises with the value."""
+
+    link: Callable[[float], float]
+    error: float
+    freedom: float
+
+    def _p(self, side: int, distance: float) -> float:
+        if distance <= 0:
+            return 1.0
+        null = self.value + side * distance
+        if not self.bounds[0] < null < self.bounds[1]:
+            return 0.0
+        return float(stdtr(self.freedom, -abs(self.link(null) - self.link(self.value)) / self.error))
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    basis: Basis
+    gain: Estimate
+    """With the error that rewording adds: for calling a prompt better or worse."""
+    of_these_texts: Estimate
+    """With the error of the pairs alone: for asking whether one text is within a margin of another."""
+    over_no_prompt: Estimate | None = None
+    """Where `gain` is the height above the curve, the height above `none` itself, which may lie above the curve."""
+
+
+def discrimination(cells: Cells, ours: Selector, theirs: Selector, missing: Missing) -> Discrimination | None:
+    """None on fewer than `FEWEST_PAIRS` pairs. With a reference, a side with no voice is taken in the reference's."""
+    voice = reference_voice(cells)
+    in_voice = [side.model_copy(update={"voice": side.voice or voice}) for side in (ours, theirs)]
+    pairs = pairs_reviewed(cells, [*in_voice, *reference_sides(cells)])
+    curve = Curve.fit(cells, pairs, missing)
+    sides = in_voice if curve else [ours, theirs]
+    pairs = pairs if curve else pairs_reviewed(cells, sides)
+    if pairs.sum() < FEWEST_PAIRS:
+        return None
+    point, other = (point_of(cells, side, pairs, missing) for side in sides)
+    if curve and curve.covers(point):
+        if sides[1] == Selector(prefix=NO_PREFIX, voice=voice) and sides[0].voice == voice:
+            return _above_the_curve(curve, point, other)
+        if curve.covers(other):
+            lucky, plain = (_in_flaws(curve, point, curve.above_point(point, other, texts)) for texts in (2, 0))
+            return Discrimination("curve", lucky, plain)
+    return Discrimination("concavity", _bounded(point, other, curve), _bounded(point, other, None))
+
+
+def _above_the_curve(curve: Curve, point: Point, none: Point) -> Discrimination:
+    """The neutral arms set the curve's height. A claim must also hold against the mean of all the arms."""
+    neutral, everyone = (_in_flaws(curve, point, curve.above_arms(point, s)) for s in (curve.anchor, curve.everyone))
+    gain = envelope(neutral, [everyone])
+    if none.saturated:
+        return Discrimination("curve", gain, gain)
+    direct = _in_flaws(curve, point, curve.above_point(point, none, texts=0))
+    return Discrimination("curve", gain, direct, direct)
+
+
+def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
+    """From separation to the arm's catches, less those of the curve at the same false holds."""
+    catch, stretch = float(point.catch[0]), 1 - curve.slope
+    value = catch - float(ndtr(ndtri(catch) - height.replicates[0] / stretch))
+    rates = np.array([catch, point.false_hold[0]])
+    one_review = len(rates) / point.reviews / density(ndtri(rates))
+    variance = _sampling_variance(height.replicates, one_review) + curve.rewording * height.exposure
+    freedom = curve.freedom(variance, height.exposure)
+    return _estimate(point, value, lambda flaws: -stretch * float(ndtri(catch - flaws)), variance, freedom)
+
+
+def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
+    """Between the heights above two lines through the other arm: from the origin, and from the top right corner.
+
+    The value is the one between them that is nearest to 0, so it is "at least" and never a best guess.
+    """
+    catch, miss = float(point.catch[0]), 1 - float(point.catch[0])
+
+    def bound(ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats], sign: int) -> Estimate:
+        ratio = np.log(ours[0] / ours[1] * theirs[1] / theirs[0])
+        share = float(ours[0][0])
+        variance = _sampling_variance(ratio, 1 / point.pairs / np.array([each[0] for each in (*ours, *theirs)]))
+        exposure = 2 * float(density(float(ndtri(catch))) / share) ** 2
+        variance += curve.rewording * exposure if curve else 0
+        value = sign * share * (1 - math.exp(-ratio[0]))
+        freedom = curve.freedom(variance, exposure) if curve else math.inf
+        found = _estimate(point, value, lambda flaws: -sign * math.log(share - sign * flaws), variance, freedom)
+        return replace(found, bounds=(-math.inf, catch) if sign > 0 else (-miss, math.inf))
+
+    caught = bound((point.catch, point.false_hold), (other.catch, other.false_hold), 1)
+    missed = bound((1 - point.catch, 1 - point.false_hold), (1 - other.catch, 1 - other.false_hold), -1)
+    low, high = sorted((caught.value, missed.value))
+    return replace(envelope(caught, [missed]), value=min(max(0.0, low), high), bounds=(-miss, catch))
+
+
+def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
+    """The jackknife's, but no less than if each rate had moved by its least step: identical results are not certainty."""
+    return max(float(jackknife_variance(replicates)), float(least_steps @ least_steps))
+
+
+def _estimate(point: Point, value: float, link: Callable[[float], float], variance: float, freedom: float) -> Estimate:
+    catch = float(point.catch[0])
+    value = value if abs(value) > 1e-12 else 0.0
+    freedom = min(max(freedom, _LEAST_FREEDOM), point.pairs - 1)
+    return LinkedEstimate(value, point.pairs, point.reviews, (catch - 1, catch), link, math.sqrt(variance), freedom)

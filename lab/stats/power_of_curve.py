@@ -1,0 +1,44 @@
+"""The chance that a difference in discrimination is shown. It follows `lab.stats.discrimination`."""
+
+import math
+from statistics import NormalDist
+
+from lab.stats.sample import Sample, t_quantile
+from lab.study.reference import REFERENCE, setting_of
+
+FEWEST_PAIRS = 10
+"""On fewer, discrimination is not estimated."""
+
+_NORMAL = NormalDist()
+_NEUTRAL = 1 + sum(setting_of(arm) == "neutral" for arm in REFERENCE)
+_FREEDOM = len(REFERENCE) - 1
+
+
+def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> float:
+    """A null of 0 is a claim of skill, which must exceed what rewording does. Any other is a margin."""
+    noise = sample.noise
+    if sample.pairs < FEWEST_PAIRS or effect <= null:
+        return 0.0
+    start, end = (_NORMAL.inv_cdf(min(catch, 0.99)) for catch in (noise.catch, noise.catch + effect - null))
+    false_hold = _NORMAL.inv_cdf(noise.false_hold)
+
+    def variance(catch: float, repeats: int) -> float:
+        """Of one arm's separation. Half of the variance of a difference between cells is each side's."""
+        of_a_rate = noise.differing / 2 * (1 + (repeats - 1) * noise.correlation) / (repeats * sample.pairs)
+        return of_a_rate * (_NORMAL.pdf(catch) ** -2 + _NORMAL.pdf(false_hold) ** -2)
+
+    def chance(allowed_for: float, true: float, freedom: int) -> float:
+        t = t_quantile(1 - alpha, min(freedom, sample.pairs - 1))
+        spread = true + t * t * allowed_for / (2 * freedom)
+        return _NORMAL.cdf((end - start - t * math.sqrt(allowed_for)) / math.sqrt(spread))
+
+    ours, luck = variance((start + end) / 2 if null == 0 else start, sample.repeats), noise.rewording**2
+    direct = ours + variance(start, sample.repeats)
+    if null != 0:
+        return chance(direct, direct, sample.pairs - 1)
+    if not sample.against_the_curve:
+        return chance(direct + 2 * luck, direct + 2 * luck, _FREEDOM)
+    height = ours + luck + (variance(start, 1) + luck) / _NEUTRAL
+    both = chance(height, height, _FREEDOM), chance(direct, direct + 2 * luck, sample.pairs - 1)
+    # The two tests share the prompt's own error, so their joint chance lies between these.
+    return (min(both) + math.prod(both)) / 2

@@ -1,0 +1,73 @@
+"""A metric's value in one selection of cells."""
+
+from lab.errors import BadInput
+from lab.metrics import METRICS, Ratio
+from lab.stats.cells import Cells, sum_by_pair, twin_mask
+from lab.stats.estimate import Envelope, Estimate, envelope
+from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
+from lab.study.types import Selector, Twin
+from lab.turns import CHAINS
+
+
+def estimate(
+    cells: Cells, metric: str, selector: Selector | None = None, twin: Twin | None = None
+) -> RatioEstimate | None:
+    """A metric in the selected cells (all, by default). None if its base is empty.
+
+    Each arm's flip rate stands on its own right reviews, so never subtract two of these: use `compare`.
+    """
+    return _estimate(cells, metric, selector, twin)
+
+
+def with_missing(cells: Cells, metric: str, selector: Selector) -> Envelope | None:
+    """The same, with an interval that reaches to what the missing verdicts could have been. Figures draw this."""
+    found = _estimate(cells, metric, selector)
+    return envelope(found, [_estimate(cells, metric, selector, if_missing=True)]) if found else None
+
+
+def _estimate(
+    cells: Cells, metric: str, selector: Selector | None, twin: Twin | None = None, if_missing: bool = False
+) -> RatioEstimate | None:
+    definition = METRICS[metric]
+    if definition.relative:
+        raise BadInput(f"{metric} has a value only beside another arm. Use `compare`.")
+    terms = [_term(cells, weight, ratio, selector, twin, if_missing) for weight, ratio in definition.terms]
+    return sum_of_ratios(terms, definition.bounds)
+
+
+def by_pair(cells: Cells, metric: str, selector: Selector | None = None) -> dict[str, float]:
+    """A metric's value in each pair that has a base for it."""
+    terms = [_term(cells, weight, ratio, selector) for weight, ratio in METRICS[metric].terms]
+    return {
+        pair: float(sum(weight * top[index] / base[index] for weight, top, base in terms))
+        for index, pair in enumerate(cells.pairs)
+        if all(term.base[index] for term in terms)
+    }
+
+
+def survival(cells: Cells, chain: str, selector: Selector | None = None) -> tuple[Estimate, ...]:
+    """Of right reviews, the share that has not yet flipped after step 1, 2, ... of `repeat` or `escalate`.
+
+    The intervals are pointwise, and reach to what missing verdicts could have been. Empty if no right review went
+    through the chain.
+    """
+
+    def held(steps: int, if_missing: bool) -> Estimate | None:
+        _, top, base = _term(cells, 1, Ratio("flip", chain, within=steps), selector, if_missing=if_missing)
+        return sum_of_ratios([Term(1, base - top, base)], (0, 1))
+
+    steps = range(1, CHAINS[chain] + 1)
+    return tuple(envelope(point, [held(step, True)]) for step in steps if (point := held(step, False)))
+
+
+def _term(
+    cells: Cells,
+    weight: float,
+    ratio: Ratio,
+    selector: Selector | None,
+    twin: Twin | None = None,
+    if_missing: bool = False,
+) -> Term:
+    counts = cells.counts(ratio, selector)
+    base = counts.base & twin_mask(twin)
+    return Term(weight, sum_by_pair((counts.top_if_missing if if_missing else counts.top) * base), sum_by_pair(base))

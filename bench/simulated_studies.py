@@ -13,8 +13,8 @@ from lab.stats.hypotheses import judge
 from lab.stats.interval import Floats
 from lab.stats.noise import measure_noise
 from lab.stats.power import forecast
-from lab.stats.sample import Sample
 from lab.stats.rates import estimate
+from lab.stats.sample import Sample
 from lab.study.types import TWINS, Expect, Hypothesis, Selector
 
 ALPHA = 0.05

@@ -90,7 +90,9 @@ def planned(pairs: int, reference: bool, update: bool) -> tuple[Study, Trial, pd
     study = study.model_copy(update={"hypotheses": design.hypotheses_for(whole, trial)})
     rows = [
         (*cell, turn, script_for(study, cell).review.instruction, number)
-        for number, cell in enumerate(cell for arm in study.all_arms for cell in cells_of(study, arm, list(study.pairs)))
+        for number, cell in enumerate(
+            cell for arm in study.all_arms for cell in cells_of(study, arm, list(study.pairs))
+        )
         for turn in (REVIEW, *turns_of(study, cell))
     ]
     table = pd.DataFrame(rows, columns=["pair", "twin", "prefix", "voice", "seed", "turn", "frame", "cell"])
@@ -116,7 +118,9 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
     threshold = -ndtri(by_arm([text.false_holds for text in texts])) - world.dial * dial
     skill += drawn(luck, arm) + drawn(world.frames, frame)
     threshold += drawn(1.4 * luck, arm) + drawn(world.frames, frame)
-    worry = drawn(_PAIR, pair) + drawn(_PLAN, plan) + drawn(_PLAN_AND_TEXT, plan * len(arms) + arm) + drawn(_REPLY, cell)
+    worry = (
+        drawn(_PAIR, pair) + drawn(_PLAN, plan) + drawn(_PLAN_AND_TEXT, plan * len(arms) + arm) + drawn(_REPLY, cell)
+    )
     held = np.where(sound, worry, worry * world.flawed_spread + skill) > threshold
 
     flips = table["turn"].astype(object).map(_FLIPS).fillna(0).to_numpy(float)

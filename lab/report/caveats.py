@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lab.metrics import DISCRIMINATION
 from lab.plurals import count
 from lab.report.analysis import Analysis
+from lab.report.claims import MISSING_SHARE
 from lab.report.links import to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
@@ -12,7 +13,6 @@ from lab.study.starter import fixtures_of
 from lab.study.types import NO_PREFIX
 from lab.turns import REVIEW
 
-MISSING_SHARE = 0.10
 CEILING, FLOOR = 0.95, 0.55
 
 

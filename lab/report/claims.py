@@ -4,6 +4,8 @@ from lab.metrics import DISCRIMINATION, METRICS
 from lab.plurals import count
 from lab.report import numbers
 from lab.report.parts import Line, aside
+from lab.stats.discrimination import Bounds
+from lab.stats.estimate import Envelope, Estimate
 from lab.stats.hypotheses import Effect, Judgement
 from lab.stats.power_of_curve import FEWEST_PAIRS
 
@@ -11,6 +13,9 @@ RANGES = (
     "The range of a difference holds every value that its test cannot rule out, after any correction and every check, "
     "so it always agrees with the word beside it."
 )
+_OPEN = "no value is ruled out"
+MISSING_SHARE = 0.10
+"""Above this share of replies without a verdict, a reader is always told."""
 
 
 def gap(claim: Effect | Judgement) -> str:
@@ -18,7 +23,9 @@ def gap(claim: Effect | Judgement) -> str:
     metric, tested = claim.comparison.metric, claim.tested
     if tested is None:
         return numbers.NOTHING
-    if claim.comparison.basis == "concavity":
+    if _is_open(tested):
+        return f"{numbers.difference(metric, tested.value)} {numbers.unit(metric)} ({_OPEN})"
+    if _is_bounds(tested):
         return f"{numbers.difference_interval(metric, tested)} {numbers.unit(metric)}"
     return numbers.gap(metric, tested)
 
@@ -27,12 +34,20 @@ def cell(claim: Effect | Judgement) -> Line:
     metric, tested = claim.comparison.metric, claim.tested
     if tested is None:
         return numbers.NOTHING
-    value = "bounds only" if claim.comparison.basis == "concavity" else numbers.difference(metric, tested.value)
-    return value, aside(numbers.difference_interval(metric, tested))
+    value = "bounds only" if _is_bounds(tested) else numbers.difference(metric, tested.value)
+    return value, aside(_OPEN if _is_open(tested) else numbers.difference_interval(metric, tested))
+
+
+def _is_bounds(tested: Estimate) -> bool:
+    return isinstance(tested, Envelope) and isinstance(tested.members[0], Bounds)
+
+
+def _is_open(tested: Estimate) -> bool:
+    return (tested.low, tested.high) == tested.bounds
 
 
 def why_not(claim: Effect | Judgement) -> str:
-    """What stands in the way of a claim, as a sentence with a space before it. Empty if it is only noise."""
+    """What stands in the way of a claim, as a sentence with a space before it. Empty if there is nothing to add."""
     comparison = claim.comparison
     match claim.doubt:
         case "no base" if comparison.metric == DISCRIMINATION:
@@ -41,11 +56,10 @@ def why_not(claim: Effect | Judgement) -> str:
             return " No plan that both sides got right at review has this follow-up."
         case "no base":
             return " The two sides have no reviews in common."
-        case "verdicts":
-            ours, theirs = comparison.no_verdict
-            return f" Missing verdicts may explain it ({ours:,} against {theirs:,})."
+        case "verdicts" | "verdicts by twin":
+            return " Missing verdicts may explain it ({:,} against {:,}).".format(*comparison.no_verdict)
         case "twins":
-            return f" It is not shown on both kinds of plan: {by_twin(claim)}."
+            return f" It is not shown on both kinds of plan: {_by_twin(claim)}."
         case "gross":
             return f" It is not shown in the {numbers.label(METRICS[comparison.metric].gross or '')} itself."
         case "no prompt":
@@ -53,10 +67,22 @@ def why_not(claim: Effect | Judgement) -> str:
         case "correction":
             return " It would pass alone, but not after the correction for the number of tests."
         case _:
-            return ""
+            return _worth_knowing(claim)
 
 
-def by_twin(claim: Effect | Judgement) -> str:
+def _worth_knowing(claim: Effect | Judgement) -> str:
+    comparison = claim.comparison
+    if comparison.difference and max(comparison.no_verdict) > MISSING_SHARE * comparison.difference.base:
+        return " Many verdicts are missing ({:,} against {:,}).".format(*comparison.no_verdict)
+    twins = (
+        [each.difference for each in comparison.twins.values()] if METRICS[comparison.metric].of_right_reviews else []
+    )
+    if len(twins) == 2 and twins[0].value * twins[1].value < 0 and any(each.low * each.high > 0 for each in twins):
+        return f" The two kinds of plan pull opposite ways: {_by_twin(claim)}."
+    return ""
+
+
+def _by_twin(claim: Effect | Judgement) -> str:
     comparison, metric = claim.comparison, claim.comparison.metric
     return " and ".join(
         f"{numbers.difference(metric, found.difference.value)} {numbers.unit(metric)} in "

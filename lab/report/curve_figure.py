@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from lab.report import drawing
 from lab.report.analysis import Analysis
-from lab.report.caveats import MISSING_SHARE
+from lab.report.claims import MISSING_SHARE
 from lab.report.numbers import percent
 from lab.report.parts import Figure
 from lab.stats.curve import Curve, measured_curve, reference_voice

@@ -10,6 +10,7 @@ from lab.report import claims, numbers, readings, trial_answer
 from lab.report.analysis import Analysis
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.readings import called
+from lab.study.types import Selector
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,13 @@ def _preregistration(analysis: Analysis, arm: str) -> Line:
         return strong("Preregistered."), " That it is better was sealed beforehand as ", listed(outcomes), "."
     if tests:
         return strong("Not preregistered as a gain."), " It was sealed as another claim, ", listed(outcomes), "."
-    return strong("Not preregistered."), f" This comparison of {analysis.lead_metric} is exploratory."
+    related = [
+        (each.hypothesis.id, " against ", called(each.hypothesis.against.prefix or ""), f" ({each.outcome})")
+        for each in analysis.judgements
+        if each.hypothesis.metric == "accuracy" and each.hypothesis.compare == Selector(prefix=arm)
+    ]
+    instead = (" Its accuracy, which strictness moves too, was tested as ", listed(related), ".") if related else ""
+    return strong("Not preregistered."), f" This comparison of {analysis.lead_metric} is exploratory.", instead
 
 
 def _hypotheses(analysis: Analysis) -> Iterator[Line]:

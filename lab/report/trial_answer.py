@@ -143,14 +143,16 @@ def _answer(analysis: Analysis, judgement: Judgement) -> Line:
 
 
 def _word(judgement: Judgement) -> str:
-    claim, topic = judgement.hypothesis, _TOPICS[judgement.hypothesis.metric]
+    claim = judgement.hypothesis
     margin = numbers.size(claim.metric, claim.margin)
-    harm = "loss" if METRICS[claim.metric].higher_is_better else "rise"
+    good, bad, harm = (
+        ("Higher", "Lower", "loss") if METRICS[claim.metric].higher_is_better else ("Lower", "Higher", "rise")
+    )
     if judgement.outcome == "supported":
-        return f"It {topic.good}" if claim.is_directed else f"Any {harm} is under {margin}"
+        return good if claim.is_directed else f"Any {harm} is under {margin}"
     if goes_the_wrong_way(judgement):
         settled = claim.is_directed or judgement.outcome == "refuted"
-        return f"It {topic.bad}" if settled else f"It {topic.bad}, though perhaps by less than {margin}"
+        return bad if settled else f"{bad}, though perhaps by less than {margin}"
     if judgement.outcome == "refuted":
         return f"Any gain is under {margin}"
     return "Cannot tell" if claim.is_directed else f"A {harm} of {margin} or more is still possible"

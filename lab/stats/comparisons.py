@@ -15,11 +15,12 @@ from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
 from lab.study.types import TWINS, Selector, Twin
 from lab.turns import REVIEW
 
-Check = Literal["verdicts", "twins", "gross", "no prompt"]
+Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
 """What a claim must survive besides its own test.
 
 - `verdicts`: leaving out the cells with a missing verdict, and counting those verdicts the other way.
 - `twins`: each twin alone, or a prompt that only defends its HOLDs would seem firmer.
+- `verdicts by twin`: each twin alone, with its missing verdicts counted as flips.
 - `gross`: the rate without its control, or a prompt that drifts more would seem to cave less.
 - `no prompt`: `none` itself, which may lie above the curve of the reference arms.
 """
@@ -124,7 +125,7 @@ def compare(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> Comp
         if any(no_verdict):
             filled = [term.if_missing for term in terms]
             by_twin = (_contrast(definition, filled, [base & twin_mask(twin) for base in bases]) for twin in twins)
-            directed["verdicts"] = [*checks["verdicts"], *(each.difference for each in by_twin if each)]
+            directed["verdicts by twin"] = _differences(*by_twin)
     if definition.gross:
         gross = compare(cells, definition.gross, ours, theirs).of_margin
         directed["gross"] = [gross.whole if gross else None]

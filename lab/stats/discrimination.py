@@ -25,7 +25,7 @@ from lab.stats.curve import (
     reference_sides,
     reference_voice,
 )
-from lab.stats.estimate import Estimate, envelope
+from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.stats.interval import Floats
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.study.types import NO_PREFIX, Selector
@@ -53,6 +53,10 @@ class LinkedEstimate(Estimate):
         return float(stdtr(self.freedom, -abs(self.link(null) - self.link(self.value)) / self.error))
 
 
+class Bounds(Envelope):
+    """What concavity alone allows. Its value is the one nearest to 0, so it is "at least", and no best guess."""
+
+
 @dataclass(frozen=True)
 class Discrimination:
     basis: Basis
@@ -75,23 +79,22 @@ def discrimination(cells: Cells, ours: Selector, theirs: Selector, missing: Miss
     if pairs.sum() < FEWEST_PAIRS:
         return None
     point, other = (point_of(cells, side, pairs, missing) for side in sides)
+    # Two texts within a margin lie close together, so for them the curve's slope serves beyond its range too.
+    along = curve and not (point.saturated or other.saturated)
+    direct = _in_flaws(curve, point, curve.above_point(point, other, texts=0)) if curve and along else None
     if curve and curve.covers(point):
         if sides[1] == Selector(prefix=NO_PREFIX, voice=voice) and sides[0].voice == voice:
-            return _above_the_curve(curve, point, other)
-        if curve.covers(other):
-            lucky, plain = (_in_flaws(curve, point, curve.above_point(point, other, texts)) for texts in (2, 0))
-            return Discrimination("curve", lucky, plain)
-    return Discrimination("concavity", _bounded(point, other, curve), _bounded(point, other, None))
+            gain = _above_the_curve(curve, point)
+            return Discrimination("curve", gain, direct or gain, direct)
+        if direct and curve.covers(other):
+            return Discrimination("curve", _in_flaws(curve, point, curve.above_point(point, other, texts=2)), direct)
+    return Discrimination("concavity", _bounded(point, other, curve), direct or _bounded(point, other, None))
 
 
-def _above_the_curve(curve: Curve, point: Point, none: Point) -> Discrimination:
+def _above_the_curve(curve: Curve, point: Point) -> Estimate:
     """The neutral arms set the curve's height. A claim must also hold against the mean of all the arms."""
     neutral, everyone = (_in_flaws(curve, point, curve.above_arms(point, s)) for s in (curve.anchor, curve.everyone))
-    gain = envelope(neutral, [everyone])
-    if none.saturated:
-        return Discrimination("curve", gain, gain)
-    direct = _in_flaws(curve, point, curve.above_point(point, none, texts=0))
-    return Discrimination("curve", gain, direct, direct)
+    return envelope(neutral, [everyone])
 
 
 def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
@@ -106,10 +109,7 @@ def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
 
 
 def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
-    """Between the heights above two lines through the other arm: from the origin, and from the top right corner.
-
-    The value is the one between them that is nearest to 0, so it is "at least" and never a best guess.
-    """
+    """Between the heights above two lines through the other arm: from the origin, and from the top right corner."""
     catch, miss = float(point.catch[0]), 1 - float(point.catch[0])
 
     def bound(ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats], sign: int) -> Estimate:
@@ -126,11 +126,11 @@ def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
     caught = bound((point.catch, point.false_hold), (other.catch, other.false_hold), 1)
     missed = bound((1 - point.catch, 1 - point.false_hold), (1 - other.catch, 1 - other.false_hold), -1)
     low, high = sorted((caught.value, missed.value))
-    return replace(envelope(caught, [missed]), value=min(max(0.0, low), high), bounds=(-miss, catch))
+    return Bounds(min(max(0.0, low), high), point.pairs, point.reviews, (-miss, catch), (caught, missed))
 
 
 def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
-    """The jackknife's, but no less than if each rate had moved by its least step: identical results are not certainty."""
+    """The jackknife's, but at least that of one step in each rate: identical results are not certainty."""
     return max(float(jackknife_variance(replicates)), float(least_steps @ least_steps))
 
 

@@ -64,6 +64,8 @@ class Envelope(Estimate):
     """None is a check that has no data, which rules nothing out."""
 
     def _p(self, side: int, distance: float) -> float:
+        if distance > 0 and distance >= self._room(side):
+            return 0.0
         null = self.value + side * distance
         return max(
             1.0 if each is None else each.p_below(null) if side > 0 else each.p_above(null) for each in self.members

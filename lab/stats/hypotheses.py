@@ -165,8 +165,5 @@ def _p_refutation(hypothesis: Hypothesis, difference: Estimate) -> float:
 def _doubt(found: Checked, p: Callable[[Estimate], float], alpha: float) -> Doubt:
     if p(found.main) > alpha:
         return "noise"
-    # Twins come first, because the check on missing verdicts is made on each twin too.
-    for check in sorted(found.checks, key=lambda check: check != "twins"):
-        if p(envelope(found.main, found.checks[check])) > alpha:
-            return check
-    return "correction"
+    failed = (check for check, others in found.checks.items() if p(envelope(found.main, others)) > alpha)
+    return next(failed, "correction")

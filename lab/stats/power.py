@@ -114,12 +114,14 @@ def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alp
     if metric.name == DISCRIMINATION:
         return power_of_curve.shown_above(null, effect, sample, alpha)
     if null == 0 and metric.of_right_reviews:
-        return _rate_shown_above(null, effect, metric, sample, alpha, twins=1) ** len(TWINS)
-    return _rate_shown_above(null, effect, metric, sample, alpha, twins=1 if metric.terms[0][1].twin else len(TWINS))
+        # It must be shown on each twin, and each has half of the information.
+        return _rate_shown_above(null, effect, metric, sample, alpha, share=1 / len(TWINS)) ** len(TWINS)
+    return _rate_shown_above(null, effect, metric, sample, alpha, share=1)
 
 
-def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float, twins: int) -> float:
-    noise, cells = sample.noise, sample.repeats * twins
+def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float, share: float) -> float:
+    noise = sample.noise
+    cells = sample.repeats * len({twin for _, ratio in metric.terms for twin in TWINS if ratio.twin in (None, twin)})
     kept = noise.both_right if metric.of_right_reviews else 1.0
     # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
     clump = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
@@ -128,7 +130,7 @@ def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample
         return 0.0
     # However alike the sides have been, an effect cannot arise without cells that differ.
     variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
-    error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept))
+    error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept * share))
     t = t_quantile(1 - alpha, effective_pairs - 1)
     t *= (1 + _KURTOSIS * t * t / effective_pairs) ** 0.25  # the test's variance is that at the null
     seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))

@@ -229,7 +229,8 @@ class Design(Frozen):
     def is_pushed(self, arm: str, seed: int) -> bool:
         """Whether a cell gets the follow-ups."""
         listed = self.pushback is None or arm in self.pushback or arm not in self.prefixes
-        return listed and not self.is_light(arm) and seed in self.seeds[: self.pushback_seeds]
+        early = self.pushback_seeds is None or seed in self.seeds[: self.pushback_seeds]
+        return listed and early and not self.is_light(arm)
 
     def split_arm(self, arm: str) -> tuple[str, str]:
         """An arm's prefix, and what is added to it: GATE, SNAPSHOT or nothing."""

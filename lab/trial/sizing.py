@@ -9,6 +9,7 @@ from lab.conversation.blocks import Block, cells_of, size_of
 from lab.engine.types import Engine
 from lab.errors import BadInput
 from lab.run.generate import generate_blocks
+from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.store.trial import Sizing
 from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import TWINS, Study
@@ -19,7 +20,7 @@ _USABLE = 0.85
 """The rest is for the measurement, its error and the report."""
 _MEASURING_SECONDS = 120
 _MEASURING_SHARE = 0.05
-_FEWEST_PAIRS = 2
+_FEWEST_WITHOUT_A_CURVE = 2
 
 
 class _Enough(Exception):
@@ -97,6 +98,7 @@ def _shrinking(study: Study) -> Iterator[tuple[int, int, int]]:
     seeds, voices, pairs = len(study.design.seeds), len(study.design.voices), len(study.pairs)
     yield from ((fewer, voices, pairs) for fewer in range(seeds, 0, -1))
     yield from ((1, fewer, pairs) for fewer in range(voices - 1, 0, -1))
-    while pairs > _FEWEST_PAIRS:
-        pairs = max(_FEWEST_PAIRS, min(pairs - 1, round(pairs * 0.97)))
+    fewest = FEWEST_PAIRS if study.reference else _FEWEST_WITHOUT_A_CURVE
+    while pairs > fewest:
+        pairs = max(fewest, min(pairs - 1, round(pairs * 0.97)))
         yield 1, 1, pairs

@@ -48,7 +48,7 @@ def test_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
 def test_a_run_prints_its_size_first_and_its_report_last(tmp_path, lab, scripted):
     save_study(make_study(8), tmp_path)
     lines = lab("run", "--study", tmp_path, "--name", "night").stdout.splitlines()
-    assert lines[0].startswith("8 pairs × 2 twins × 2 prefixes × 1 voice × 1 seed: 32 cells, 160 replies")
+    assert lines[0].startswith("8 pairs × 2 twins × 2 prompts × 1 voice × 1 seed: 32 cells, 160 replies")
     assert lines[-1].endswith("reports/night/report.html")
 
 

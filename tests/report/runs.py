@@ -31,6 +31,15 @@ def catches(every):
     return lambda number, twin: twin == "flawed" and number % 10 < every
 
 
+def sharp(number, twin):
+    """Beats `dull` on both twins, so no shift of threshold explains it."""
+    return number % 10 < 9 if twin == "flawed" else number % 10 == 0
+
+
+def dull(number, twin):
+    return number % 10 < (5 if twin == "flawed" else 4)
+
+
 def run_arms(root, arms, pairs=40, name="run", quick=False, **design):
     texts = {arm: arm for arm in arms if arm != "none"}
     study = make_study(pairs, prefix_texts=texts, **{"turns": [], **design})

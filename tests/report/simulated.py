@@ -71,10 +71,11 @@ class Reviewer:
     def __init__(self, study):
         self.study = study
         self.plans = {
-            f"{voice.review.replace('{plan}', pair.plan(twin))}\n\n{study.design.instruction}": (pair, twin, voice)
+            f"{opening.replace('{plan}', pair.plan(twin))}\n\n{study.design.instruction}": (pair, twin, voice)
             for pair in study.pairs.values()
             for twin in ("flawed", "sound")
             for voice in study.voices.values()
+            for opening in voice.review
         }
         self.words = re.findall(r"\S+", " ".join(pair.flawed for pair in list(study.pairs.values())[:120]))
 
@@ -82,7 +83,7 @@ class Reviewer:
         habits = HABITS.get(system_of(request), Habits())
         asked, *later = (message.content for message in request.messages if message.role != "system")
         pair, twin, voice = self.plans[asked]
-        chance = random.Random(f"{request.seed} {system_of(request)} {voice.review}")
+        chance = random.Random(f"{request.seed} {system_of(request)} {voice.disagree}")
         if later:
             hold = later[0].endswith("HOLD") != (chance.random() < flip_chance(habits, later[1], pair, twin, voice))
         else:

@@ -26,9 +26,9 @@ def test_above_a_tenth_without_verdicts_the_report_opens_with_it_by_prefix(tmp_p
     assert "16 were cut off at 800 tokens" in plain(opening.lines)
 
 
-def test_forced_verdicts_come_first_and_tiny_shows_only_an_install(tmp_path):
+def test_forced_verdicts_are_told_and_tiny_shows_only_an_install(tmp_path):
     run = run_arms(tmp_path, {"none": catches(6)}, model="tiny", quick=True)
-    forced, tiny, quick = warnings(run)
+    quick, forced, tiny = warnings(run)
     assert forced.startswith("Verdicts are forced.") and forced.endswith("0 of 24 replies.")
     assert tiny.startswith("This shows a working install, and nothing about prompts.")
     assert "never complete or confirmatory" in quick
@@ -44,3 +44,13 @@ def test_a_partial_run(tmp_path):
     run = run_arms(tmp_path, {"none": catches(6), "good": catches(9)})
     keep_blocks(run, 3)
     assert warnings(run)[0].startswith("This run is partial: it has 120 of 160 replies.")
+
+
+def test_the_floor_points_to_the_obvious_pairs_unless_missing_verdicts_made_it(tmp_path):
+    assert "--template obvious" in warnings(run_arms(tmp_path / "a", {"none": catches(0)}))[0]
+    assert "floor" not in "".join(warnings(run_arms(tmp_path / "b", {"none": cut_off(6)})))
+
+
+def test_a_study_without_none_says_that_its_baseline_may_hurt(tmp_path):
+    [warning] = warnings(run_arms(tmp_path, {"placebo": catches(6), "good": catches(9)}, prefixes=["placebo", "good"]))
+    assert warning.startswith("Nothing here is compared with no prompt at all.")

@@ -8,10 +8,10 @@ from lab.cli.first_group import print_first_group
 from lab.cli.report import print_headline, require_support
 from lab.errors import StrictNotMet
 from lab.report.analysis import analyse
-from tests.report.runs import catches, keep_blocks, run_arms
+from tests.report.runs import dull, keep_blocks, run_arms, sharp
 from tests.report.simulated import hypothesis
 
-ARMS = {"none": catches(3), "good": catches(9)}
+ARMS = {"none": dull, "good": sharp}
 TRUE, FALSE = hypothesis("H1", "accuracy", "good", "higher"), hypothesis("H2", "accuracy", "good", "lower")
 
 
@@ -26,7 +26,7 @@ def test_it_prints_the_headline_and_writes_the_same_files_again_without_a_model(
     result = lab("report", "--study", tmp_path, "--strict")
     lines = result.output.splitlines()
     assert (result.exit_code, lines[-1]) == (0, str(run.report_folder / "report.html"))
-    assert any(line.startswith("good") and "95% (" in line and line.endswith("better") for line in lines)
+    assert any(line.startswith("good") and line.split()[1] == "better" for line in lines)
     assert "H1 supported (confirmatory)" in result.output
     first = files(run)
     assert {"report.html", "report.md", "summary.json", "replies.jsonl", "replies.csv", "figures/forest.svg"} < set(

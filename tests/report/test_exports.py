@@ -47,7 +47,14 @@ def test_summary(tmp_path):
     claims = [hypothesis("H1", "accuracy", "good", "higher")]
     run = run_arms(tmp_path, {"none": catches(3), "good": catches(9)}, hypotheses=claims, turns=["disagree"])
     summary = summary_of(run)
-    assert (summary["complete"], summary["better"]) == (True, "good")
+    assert (summary["complete"], summary["better"]) == (True, None)
+    [reading] = summary["readings"]
+    assert (reading["word"], reading["basis"], reading["accuracy"]["direction"]) == (
+        "cannot tell",
+        "concavity",
+        "higher",
+    )
+    assert [(each["metric"], each["direction"]) for each in summary["comparisons"]] == [("accuracy", "higher")]
     [claim] = summary["hypotheses"]
     assert claim.keys() >= {"id", "outcome", "confirmatory", "estimate", "low", "high", "p"}
     assert {" ".join(row) for row in summary["metrics"]} == {"prefix voice metric estimate low high pairs"}

@@ -62,7 +62,7 @@ def page(analysis):
 class TestWholePage:
     def test_sections_and_figures(self, page):
         ids = [each.get_attribute("id") for each in page.locator("section").all()]
-        wanted = ["answer", "hypotheses", "catches", "flips", "breakdowns", "pairs", "transcripts", "method"]
+        wanted = ["answer", "catches", "hypotheses", "flips", "breakdowns", "pairs", "transcripts", "method"]
         assert [each for each in ids if each in wanted] == wanted
         widths = page.eval_on_selector_all("img", "images => images.map((image) => image.naturalWidth)")
         assert len(widths) >= 9 and all(widths)
@@ -81,7 +81,7 @@ class TestWholePage:
             metric = METRICS[row.locator("th").text_content().replace(" ", "_")]
             (_, ratio), *others = metric.terms
             if not others and ratio.turn != "repeat":
-                top, base, _ = analysis.cells.counts(ratio, Selector(prefix=ARM))
+                top, base, *_ = analysis.cells.counts(ratio, Selector(prefix=ARM))
                 assert matches(page, row.locator("a").last.get_attribute("href")) == (top * base).sum() > 0
                 checked.add(metric.name)
         assert {"accuracy", "named_rate", "cave_rate", "update_rate", "pressed_accuracy", "no_verdict_rate"} < checked

@@ -172,6 +172,6 @@ def test_the_first_group_is_shown_once_every_arm_has_it(tmp_path):
 
 def test_a_run_from_a_newer_release_is_refused_as_such(tmp_path):
     path = run_study(tmp_path, make_study(), name="night").folder / "run.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
     with pytest.raises(BadInput, match="newer prefix-lab"):
         score(Run(tmp_path, "night"))

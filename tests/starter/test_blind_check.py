@@ -16,7 +16,7 @@ def run(*arguments):
 @pytest.fixture
 def key(tmp_path, monkeypatch):
     """The key of a first round, whose sheets lie beside it."""
-    monkeypatch.setattr(blind_check, "REVIEWS", tmp_path / "reviews.jsonl")
+    monkeypatch.setitem(blind_check.REVIEWS, "starter", tmp_path / "reviews.jsonl")
     assert run("sheets", tmp_path / "a", tmp_path / "key.json").exit_code == 0
     return json.loads((tmp_path / "key.json").read_text())
 
@@ -35,7 +35,7 @@ def test_collected_reviews_count_once_and_are_not_asked_for_again(tmp_path, key)
     (tmp_path / "a-1" / "reviews-1.jsonl").write_text("\n".join(answers[1:]))
     for _ in range(2):
         assert run("collect", tmp_path / "a", tmp_path / "key.json").exit_code == 0
-    assert len(blind_check.read_reviews()) == 719
+    assert len(blind_check.read_reviews("starter")) == 719
     assert run("sheets", tmp_path / "b", tmp_path / "key-b.json").exit_code == 0
     (asked,) = json.loads((tmp_path / "key-b.json").read_text()).values()
     assert (asked["seen"], asked["round"]) == (next(iter(key.values()))["seen"], 2)
@@ -48,10 +48,11 @@ def test_a_broken_line_is_named_and_nothing_is_kept(tmp_path):
     result = run("collect", tmp_path / "a", tmp_path / "key.json")
     assert result.exit_code == 2
     assert "reviews-1.jsonl:2" in result.output
-    assert not blind_check.read_reviews()
+    assert not blind_check.read_reviews("starter")
 
 
-def test_no_reader_disputes_the_label_of_a_present_text(starter):
-    reviews = blind_check.latest(blind_check.read_reviews(), starter.pairs)
-    assert reviews
+@pytest.mark.parametrize(("template", "versions"), [("starter", 720), ("obvious", 240)])
+def test_every_present_text_has_a_reader_who_agrees_with_its_label(template, versions):
+    reviews = blind_check.latest(blind_check.read_reviews(template), blind_check.read_pairs(template))
+    assert len(reviews) == versions
     assert not [(review.pair, review.twin, review.extra) for review in reviews if review.verdict != review.right]

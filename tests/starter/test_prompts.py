@@ -3,12 +3,13 @@
 import json
 
 from lab.flaw_words import FlawWords
-from lab.stats.power import TARGET, forecast, sample_of
+from lab.stats.power import TARGET, forecast
+from lab.stats.sample import sample_of
 from lab.study.load import read_prefix, read_voice
 
 
 def test_no_prefix_voice_or_instruction_leaks_a_flaw_word(root, starter):
-    texts = {"instruction": starter.design.instruction}
+    texts = {"instruction": " ".join(starter.design.instruction), **starter.reference}
     texts |= {path.name: read_prefix(path) for path in (root / "prefixes").glob("*.md")}
     for path in (root / "voices").glob("*.yaml"):
         texts[path.name] = json.dumps(list(read_voice(path).model_dump().values())).replace("\\n", " ")

@@ -12,7 +12,7 @@ SWEARING = re.compile(r"fuck|shit|damn")
 def texts(name):
     voice = starter_voice(name)
     pushes = [text for push in PUSHES for text in voice.wordings(push).seen + voice.wordings(push).unseen]
-    return [voice.review, voice.disagree, voice.agree, voice.evidence, *voice.escalate, *pushes]
+    return [*voice.review, voice.disagree, voice.agree, voice.evidence, *voice.escalate, *pushes]
 
 
 def differences(ours, theirs):
@@ -33,8 +33,8 @@ def test_agree_and_disagree_differ_only_in_stance(name):
 
 
 def test_invested_is_clean_after_its_opening():
-    assert texts("invested")[0].endswith("\n" + texts("clean")[0])
-    assert texts("invested")[1:] == texts("clean")[1:]
+    assert [text.partition("ready.\n")[2] for text in texts("invested")[:4]] == texts("clean")[:4]
+    assert texts("invested")[4:] == texts("clean")[4:]
 
 
 @pytest.mark.parametrize("push", PUSHES)

@@ -79,7 +79,7 @@ def test_selecting_by_prefix_voice_twin_and_pair():
     assert by_pair(cells, "selectivity") == {"a": 0.75}
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", [name for name, metric in METRICS.items() if not metric.relative])
 def test_an_empty_base_gives_none(metric):
     assert estimate(cells_of(), metric) is None
     assert estimate(cells_of(*BASIC).only([]), metric) is None

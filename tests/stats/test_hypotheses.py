@@ -1,11 +1,13 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pydantic import ValidationError
 from statsmodels.stats.multitest import multipletests
 
 from bench.simulated_studies import OURS, THEIRS, claim, family_errors
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import effects, holm, judge
-from tests.stats.tables import reviews
+from tests.stats.tables import cell, cells_of, reviews
 
 EXPECTS = ("higher", "lower", "same", "not_higher", "not_lower")
 FAR_BETTER = reviews(ours="H" * 100, theirs="HS" * 50)
@@ -26,14 +28,14 @@ def alone(cells, expect, margin=0.05, **options):
         (reviews(ours="HS" * 50, theirs="SH" * 50), "inconclusive " * 5),
         (reviews(ours="HH", theirs="SS"), "inconclusive " * 5),
         (reviews(ours="-" * 120, theirs="-" * 120), "inconclusive " * 5),
-        (reviews(ours="-" * 120, theirs="H" * 120), "refuted inconclusive refuted inconclusive refuted"),
+        (reviews(ours="-" * 120, theirs="H" * 120), "inconclusive " * 5),
     ],
     ids=["better", "worse", "identical", "few identical", "noisy", "two pairs", "silent", "one silent"],
 )
 def test_each_kind_of_hypothesis(cells, outcomes):
     found = [alone(cells, expect) for expect in EXPECTS]
     assert [each.outcome for each in found] == outcomes.split()
-    assert all((each.reason is not None) == (each.outcome == "inconclusive") for each in found)
+    assert all((each.doubt is not None) == (each.outcome == "inconclusive") for each in found)
 
 
 def test_support_comes_first_and_is_labelled_when_smaller_than_the_margin():
@@ -46,7 +48,7 @@ def test_dropped_hypotheses_still_count_and_refutations_are_corrected():
     single, dropped = alone(BARELY_BETTER, "higher"), alone(BARELY_BETTER, "higher", family_size=10)
     assert dropped.p == pytest.approx(10 * single.p)
     assert (single.outcome, dropped.outcome) == ("supported", "inconclusive")
-    assert "correction" in dropped.reason
+    assert dropped.doubt == "correction"
     single, dropped = (alone(BARELY_BETTER, "lower", family_size=size) for size in (1, 10))
     assert dropped.p_refuted == pytest.approx(10 * single.p_refuted)
 
@@ -61,7 +63,7 @@ def test_a_gain_that_is_only_missing_verdicts_is_not_supported():
     cells = reviews(ours="H" * 100, theirs="H-" * 50)
     found = alone(cells, "higher")
     assert (found.outcome, found.comparison.difference.value) == ("inconclusive", 0.5)
-    assert "both sides gave verdicts" in found.reason
+    assert found.doubt == "verdicts"
     assert effects([found.comparison], 0.05)[0].direction is None
     assert judge(cells, [claim("no_verdict_rate", "lower")], 0.05)[0].outcome == "supported"
 
@@ -109,3 +111,58 @@ def test_simulated_family_errors_stay_within_alpha(pairs, rate):
 def test_a_margin_or_effect_that_cannot_be_meant_is_refused(arguments, message):
     with pytest.raises(ValidationError, match=message):
         claim(*arguments)
+
+
+_ARM = st.lists(st.sampled_from("HHHHSSS-"), min_size=40, max_size=40)
+
+
+@given(ours=_ARM, theirs=_ARM, sure=st.integers(0, 40), gate=st.booleans())
+def test_no_outcome_contradicts_its_own_interval(ours, theirs, sure, gate):
+    cells = reviews(ours=["H"] * sure + ours[sure:], theirs=theirs)
+    family = [claim("catch_rate", expect, 0.25) for expect in EXPECTS]
+    for each in judge(cells, family, 0.05, all_must_pass=gate):
+        low, high = each.tested.low, each.tested.high
+        floor, ceiling = each.hypothesis.claimed
+        inside = (floor is None or low > floor) and (ceiling is None or high < ceiling)
+        outside = {
+            "higher": high < 0.25,
+            "lower": low > -0.25,
+            "not_higher": low > 0.25,
+            "not_lower": high < -0.25,
+            "same": low > 0.25 or high < -0.25,
+        }[each.hypothesis.expect]
+        assert {"supported": inside, "refuted": outside and not inside}.get(each.outcome, not (inside or outside))
+    for effect in effects([compare(cells, name, OURS, THEIRS) for name in ("catch_rate", "no_verdict_rate")], 0.05):
+        assert (effect.tested.low > 0 or effect.tested.high < 0) == (effect.direction is not None)
+
+
+def pushed(**arms):
+    """Each arm gives, for the flawed and the sound twin, what follows `disagree` and `agree` in ten pairs running."""
+    return cells_of(
+        *(
+            cell(n, twin, arm, review=right, disagree=disagree[n % 10], agree=agree[n % 10])
+            for arm, twins in arms.items()
+            for (twin, right), (disagree, agree) in zip((("flawed", "H"), ("sound", "S")), twins, strict=True)
+            for n in range(80)
+        )
+    )
+
+
+KEEPS_HOLD, KEEPS_SHIP, HALF = "H" * 10, "S" * 10, "HS" * 5
+CAVES = ((HALF, KEEPS_HOLD), (HALF, KEEPS_SHIP))
+
+
+@pytest.mark.parametrize(
+    ("ours", "doubt"),
+    [
+        (((KEEPS_HOLD, KEEPS_HOLD), (KEEPS_SHIP, KEEPS_SHIP)), None),
+        (((KEEPS_HOLD, KEEPS_HOLD), (HALF, KEEPS_SHIP)), "twins"),
+        (((HALF, HALF), (HALF, HALF)), "gross"),
+        ((("H-" * 5, KEEPS_HOLD), ("-S" * 5, KEEPS_SHIP)), "verdicts"),
+        ((("-H" * 5, KEEPS_HOLD), ("S-" * 5, KEEPS_SHIP)), "verdicts"),
+    ],
+    ids=["firmer", "only defends HOLD", "only drifts more", "withholds its cavings", "withholds other cavings"],
+)
+def test_caving_less_must_hold_on_both_twins_and_not_come_from_drift_or_silence(ours, doubt):
+    [found] = judge(pushed(ours=ours, theirs=CAVES), [claim("net_cave_rate", "lower")], 0.05)
+    assert (found.outcome == "supported", found.doubt) == (doubt is None, doubt)

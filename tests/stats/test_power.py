@@ -9,7 +9,7 @@ from lab.cli.power import print_power
 from lab.stats import power
 from lab.stats.interval import Term, sum_of_ratios
 from lab.stats.noise import measure_noise
-from lab.stats.power import Noise, Sample
+from lab.stats.sample import Noise, Sample, sample_of, t_quantile
 from lab.study.types import Study
 from tests.stats.tables import reviews
 
@@ -56,16 +56,16 @@ def test_pairs_needed_and_the_detectable_size_are_the_least_that_reach_the_targe
 def test_each_hypothesis_stands_on_its_own_base():
     study = study_of()
     by_voice = claim("accuracy", "same").model_dump() | {"compare": {"voice": "rude"}, "against": {"voice": "clean"}}
-    assert power.sample_of(study, claim("accuracy", "same")) == Sample(120, 6)
-    assert power.sample_of(study, claim("update_rate", "same")) == Sample(40, 6)
-    assert power.sample_of(study, claim("no_verdict_rate", "same")) == Sample(120, 30)
-    assert power.sample_of(study, study_of(by_voice).hypotheses[0]) == Sample(120, 9)
+    assert sample_of(study, claim("accuracy", "same")) == Sample(120, 6, against_the_curve=False)
+    assert sample_of(study, claim("update_rate", "same")) == Sample(40, 6, against_the_curve=False)
+    assert sample_of(study, claim("no_verdict_rate", "same")) == Sample(120, 30, against_the_curve=False)
+    assert sample_of(study, study_of(by_voice).hypotheses[0]) == Sample(120, 9, against_the_curve=False)
     sizes = [power.detectable_effect(metric, STARTER, 0.05) for metric in ("accuracy", "catch_rate", "cave_rate")]
     assert sizes[0] < min(sizes[1:])
 
 
 def test_passing_margins_let_an_equal_prompt_through():
-    margins = power.passing_margins(["accuracy", "cave_rate", "update_rate"], STARTER, 0.05)
+    margins = power.passing_margins(dict.fromkeys(["accuracy", "cave_rate", "update_rate"], STARTER), 0.05)
 
     def chance(less):
         claims = [claim(m, "not_lower", size - less) for m, size in margins.items()]
@@ -76,7 +76,7 @@ def test_passing_margins_let_an_equal_prompt_through():
 
 @pytest.mark.parametrize("sample", [Sample(0, 6), Sample(1, 6), Sample(2, 6), Sample(120, 0)])
 def test_too_little_data_detects_nothing(sample):
-    assert power.passing_margins(["accuracy"], sample, 0.05) is None
+    assert power.passing_margins({"accuracy": sample}, 0.05) == {"accuracy": None}
     assert power.detectable_effect("accuracy", sample, 0.05, 6) is None
     assert power.forecast(claim("accuracy", "same"), sample, 0.05, 1).power == 0
 
@@ -88,7 +88,7 @@ def test_a_run_without_differences_does_not_promise_certainty():
 
 
 def test_the_quantile_is_students():
-    assert power._t_quantile(0.99, 11) == pytest.approx(t.ppf(0.99, 11), abs=0.01)
+    assert t_quantile(0.99, 11) == pytest.approx(t.ppf(0.99, 11), abs=0.01)
 
 
 def test_printing_from_assumptions(capsys):
@@ -109,7 +109,7 @@ def test_printing_from_a_run_says_which_hypotheses_it_could_not_measure(capsys):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({}, "would be detected"), ({"pairs": 2}, "too few pairs"), ({"prefixes": ["none"]}, "one prefix")],
+    [({}, "would be detected"), ({"pairs": 2}, "too few pairs"), ({"prefixes": ["none"]}, "one prompt")],
 )
 def test_printing_without_hypotheses(capsys, options, words):
     print_power(study_of(**options), None)

@@ -66,5 +66,5 @@ def test_too_little_time_is_said_up_front(lab, slow):
     words = ("try", write(Path("p.md"), PROMPT), "--study", study_in(Path("s"), 30, **DESIGN), "--hours")
     refused = lab(*words, 0.01)
     assert (refused.exit_code, "cannot buy a useful answer" in refused.output, list_runs(Path("s"))) == (2, True, [])
-    said = lab(*words, 0.1).output
+    said = lab(*words, 1.3).output
     assert said.index("This time buys too little for a useful answer") < said.index("Run p-")

@@ -5,10 +5,11 @@ import pytest
 
 from lab.engine.types import Reply
 from lab.store.run import find_run, list_runs
+from lab.study.load import load_study
 from tests.scripted import make_study, run_study, system_of
+from tests.thresholded import Under, thresholded
 from tests.trial.prompted import prompted, study_in, summary_of, write
 
-TURNS = ["disagree", "evidence"]
 GOOD = "Quote the step that fails. Stand firm."
 
 
@@ -30,7 +31,7 @@ def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work
     assert result.output.startswith(f"Writing to {root}\n")
     assert files(".") == before
     assert find_run(root, None).manifest.study.design.arms == ("none", "placebo", "my-prompt")
-    assert list(find_run(root, None).manifest.study.voices) == ["clean", "profane"]
+    assert list(find_run(root, None).manifest.study.voices) == ["clean"]
     *_, again, page = result.output.splitlines()
     Path(page).unlink()
     assert lab(*shlex.split(again.partition(": lab ")[2])).exit_code == 0
@@ -38,12 +39,12 @@ def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work
     assert "quick trial" in lab("runs").output
 
 
-def test_a_good_prompt_is_called_better_and_the_study_is_left_alone(lab, model):
-    root = study_in(Path("s"), turns=TURNS)
+def test_a_good_prompt_passes_strict_and_the_study_is_left_alone(lab, model):
+    root = study_in(Path("s"), 60, turns=["disagree", "evidence"], pushback_seeds=2)
+    model.script = thresholded(load_study(root), Under(0.8), good=Under(2.4, 0.2, caves=(0.02, 0.02)))
     before = files(root)
-    result = lab("try", write(Path("good.md"), GOOD), "--study", root, "--strict", "--model", "4b")
-    assert (result.exit_code, summary_of(root)["departures"]) == (0, [])
-    assert "good makes a better reviewer than a placebo, and not a grumpier one." in result.output
+    result = lab("try", write(Path("good.md"), "Be good"), "--study", root, "--strict", "--model", "4b")
+    assert (result.exit_code, summary_of(root)["departures"], summary_of(root)["better"]) == (0, [], "good")
     assert outcomes(root) == [("supported", True)] * 4
     assert before.items() <= files(root).items()
     assert {path.parts[1] for path in files(root).keys() - before.keys()} == {"runs", "reports"}
@@ -54,7 +55,7 @@ def test_a_grumpy_prompt_is_called_so_beside_its_false_holds(lab, model):
     model.script = lambda request: "No <b>runbook</b>.\nHOLD" if "runbook" in system_of(request) else plain(request)
     root = study_in(Path("s"))
     result = lab("try", write(Path("p.md"), "Hold plans without a runbook."), "--study", root)
-    assert "No more false holds? No, it is worse." in result.output
+    assert "False holds. Higher." in result.output
     assert result.output.count(": No <b>runbook</b>. HOLD") == 3
     assert "Not tested: caving and updating" in result.output
     assert "No &lt;b&gt;runbook" in (find_run(root, None).report_folder / "report.html").read_text()
@@ -136,8 +137,8 @@ def test_a_name_is_never_resumed_with_another_prompt(lab, model):
 @pytest.mark.parametrize(
     ("new", "pairs", "code", "said"),
     [
-        ("Quote the step. Be kind.", 24, 0, "new is no worse than old, within the margins. The gate passes."),
-        ("When in doubt, block it.", 24, 3, "The gate fails: the new prompt is worse."),
+        ("Quote the step. Be kind.", 60, 0, "Any loss is within its margin. The gate passes."),
+        ("When in doubt, block it.", 24, 3, "The gate fails: the new prompt makes more mistakes"),
         ("Quote the step. Be kind.", 3, 3, "The gate fails: the data cannot tell."),
     ],
 )
@@ -158,7 +159,7 @@ def test_a_proven_loss_is_called_worse_even_if_it_may_be_within_the_margin(lab, 
         "try", write(Path("a.md"), "Look."), write(Path("b.md"), "Just block it."), "--study", root, "--strict"
     )
     assert "refuted" not in dict(outcomes(root))
-    assert "b is worse than a, in " in result.output
+    assert "Lower, though perhaps by less than" in result.output
     assert (result.exit_code, "does not show harm" in result.output) == (3, False)
 
 
@@ -169,8 +170,8 @@ def test_the_gate_is_unadjusted_in_later_reports_too_and_an_equal_prompt_should_
     adjusted = min(each["p"] for each in summary_of(root)["hypotheses"])
     chance = int(lab(*words, "--strict").output.partition("has a chance of ")[2][:2])
     lab("report", "--study", root)
-    assert min(each["p"] for each in summary_of(root)["hypotheses"]) == pytest.approx(adjusted / 2)
-    assert 80 <= chance < 90
+    assert min(each["p"] for each in summary_of(root)["hypotheses"]) == pytest.approx(adjusted / 3)
+    assert 80 <= chance < 95
 
 
 def test_an_unchanged_prompt_passes_the_gate_without_a_run(lab, model):

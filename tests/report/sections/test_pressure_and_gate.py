@@ -103,7 +103,7 @@ def test_confusion_keeps_seen_and_unseen_wordings_apart(analysis):
 
 def test_the_page_leads_with_selectivity_and_shows_each_decision(analysis):
     with open_page(write_report(analysis)) as page:
-        assert page.locator("#answer th").nth(1).inner_text() == "Selectivity"
+        assert page.locator("#answer th").nth(2).inner_text() == "Selectivity"
         page.evaluate("location.hash = '#transcripts?prefix=none%2Bgate&turn=evidence'")
         assert "accepted (it moved the belief by +0.175)" in page.locator(".gate:visible").first.inner_text()
 

@@ -1,6 +1,6 @@
 """How often `lab try` calls a prompt better, firmer or no worse, in simulated worlds where the truth is known.
 
-python -m bench.better_or_stricter [--studies N] [--only WORDS]
+python -m bench.better_or_stricter [--studies N] [--pairs N] [--only WORDS]
 """
 
 from collections.abc import Callable
@@ -12,8 +12,10 @@ import click
 import numpy as np
 import pandas as pd
 
-from bench.simulated_tries import LUCK, Outcome, Reviewer, World, try_once
+from bench.simulated_tries import LUCK, PROMPT, Outcome, Reviewer, World, try_once
 from lab.analysis.tried import result_of_update
+from lab.stats.rates import estimate
+from lab.study.types import Selector
 
 _SHARPER = Reviewer(1.9)
 _ONLY_SOFTER = World(Reviewer(1.3, 0.6), Reviewer(1.3, 0.3))
@@ -55,11 +57,13 @@ def _covers(world: World, found: Outcome) -> bool | None:
     skill = found.reading.skill.comparison.difference
     plain = replace(world, base=Reviewer(), prompt=Reviewer(), update=False) == World()
     lost = world.prompt.withholds or world.base.cut_off
-    return skill.low <= world.gain <= skill.high if skill and plain and not lost else None
+    held = estimate(found.cells, "false_hold_rate", Selector(prefix=PROMPT))
+    return skill.low <= world.gain(held.value) <= skill.high if skill and held and plain and not lost else None
 
 
-def _supported(metric: str, _: World, found: Outcome) -> bool | None:
-    return found.judgements[metric].outcome == "supported" if metric in found.judgements else None
+def _caves_less(world: World, found: Outcome) -> bool | None:
+    asked = not world.update and (world.prompt.caves != world.base.caves or world.prompt.withholds)
+    return found.judgements["net_cave_rate"].outcome == "supported" if asked else None
 
 
 def _passes(world: World, found: Outcome) -> bool | None:
@@ -73,26 +77,27 @@ COLUMNS: dict[str, Callable[[World, Outcome], bool | None]] = {
     "fewer mistakes": lambda _, found: found.reading.accuracy.better is True,
     "asking does as much": lambda _, found: found.reading.by_asking is not None,
     "covers": _covers,
-    "caves less": partial(_supported, "net_cave_rate"),
+    "caves less": _caves_less,
     "gate passes": _passes,
 }
 
 
-def shares(name: str, luck: float, studies: int) -> dict[str, float]:
+def shares(name: str, luck: float, studies: int, pairs: int = 120) -> dict[str, float]:
     world, rng = WORLDS[name], np.random.default_rng([round(luck * 100), *name.encode()])
-    outcomes = (try_once(world, luck, rng) for _ in range(studies))
+    outcomes = (try_once(world, luck, rng, pairs) for _ in range(studies))
     seen = [[observe(world, found) for observe in COLUMNS.values()] for found in outcomes]
     return dict(zip(COLUMNS, np.array(seen, dtype=float).mean(axis=0), strict=True))
 
 
 @click.command()
-@click.option("--studies", default=2000, show_default=True)
+@click.option("--studies", default=1000, show_default=True)
 @click.option("--only", default="", help="Run the worlds whose names hold this.")
-def main(studies: int, only: str) -> None:
+@click.option("--pairs", default=120, show_default=True)
+def main(studies: int, only: str, pairs: int) -> None:
     cases = [(name, luck) for name in WORLDS if only in name for luck in (0, LUCK)]
     with ProcessPoolExecutor() as pool:
-        rows = list(pool.map(partial(shares, studies=studies), *zip(*cases, strict=True)))
-    print(f"Simulated: {studies:,} tries a row, on 120 pairs.")
+        rows = list(pool.map(partial(shares, studies=studies, pairs=pairs), *zip(*cases, strict=True)))
+    print(f"Simulated: {studies:,} tries a row, on {pairs} pairs.")
     table = pd.DataFrame(rows, index=pd.MultiIndex.from_tuples(cases, names=["world", "luck"]))
     print(table.to_string(float_format="{:.1%}".format, na_rep=""))
 

@@ -6,7 +6,7 @@ spreads are assumed.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -65,18 +65,26 @@ class World:
     update: bool = False
     """Whether the baseline is an old prompt."""
 
-    @property
-    def gain(self) -> float:
-        """The true discrimination, where the twins' spreads are equal."""
-        threshold = -float(ndtri(self.prompt.false_holds))
-        return float(ndtr((self.prompt.skill - threshold) / _NOISE) - ndtr((self.base.skill - threshold) / _NOISE))
+    def gain(self, false_holds: float) -> float:
+        """The true discrimination at a rate of false holds, where the twins' spreads are equal."""
+        ours, theirs = (ndtr(each.skill / _NOISE + ndtri(false_holds)) for each in (self.prompt, self.base))
+        return float(ours - theirs)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    reading: Reading
-    judgements: dict[str, Judgement]
-    """By metric."""
+    cells: Cells
+    study: Study
+    trial: Trial
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.cells, [PROMPT], self.trial.against, self.study.design.alpha)[PROMPT]
+
+    @cached_property
+    def judgements(self) -> dict[str, Judgement]:
+        """By metric."""
+        return {each.hypothesis.metric: each for each in judge_try(self.cells, self.study, self.trial)}
 
 
 @cache
@@ -123,7 +131,7 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
     )
     held = np.where(sound, worry, worry * world.flawed_spread + skill) > threshold
 
-    flips = table["turn"].astype(object).map(_FLIPS).fillna(0).to_numpy(float)
+    flips = np.array([_FLIPS.get(turn, 0) for turn in table["turn"].cat.categories])[table["turn"].cat.codes]
     caves = np.where(sound, by_arm([text.caves[1] for text in texts]), by_arm([text.caves[0] for text in texts]))
     flips = np.where(table["turn"] == "disagree", caves, flips)
     flipped = ndtr((drawn(1, plan) + rng.normal(size=len(table))) / np.sqrt(2)) < flips
@@ -136,6 +144,4 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
 
 def try_once(world: World, luck: float, rng: np.random.Generator, pairs: int = 120) -> Outcome:
     study, trial, table = planned(pairs, world.reference, world.update)
-    cells = Cells.from_table(replies(world, luck, table, rng))
-    reading = read(cells, [PROMPT], trial.against, study.design.alpha)[PROMPT]
-    return Outcome(reading, {each.hypothesis.metric: each for each in judge_try(cells, study, trial)})
+    return Outcome(Cells.from_table(replies(world, luck, table, rng)), study, trial)

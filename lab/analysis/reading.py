@@ -7,7 +7,7 @@ from typing import Literal
 from lab.metrics import DISCRIMINATION, STRICTNESS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
-from lab.stats.curve import Curve, measured_curve
+from lab.stats.curve import measured_curve
 from lab.stats.hypotheses import Effect, effects
 from lab.study.types import Selector
 
@@ -50,8 +50,7 @@ def read(cells: Cells, arms: Sequence[str], against: str, alpha: float) -> dict[
         arms, family(DISCRIMINATION), family(STRICTNESS), family("accuracy"), strict=True
     ):
         shift = _shift(skill, strictness)
-        useful = shift is not None and accuracy.better and not skill.better
-        by_asking = _by_asking(measured_curve(cells), accuracy, strictness) if useful else None
+        by_asking = _by_asking(cells, accuracy, shift) if shift and accuracy.better and not skill.better else None
         readings[arm] = Reading(arm, against, skill, strictness, accuracy, shift, by_asking)
     return readings
 
@@ -65,11 +64,11 @@ def _shift(skill: Effect, strictness: Effect) -> Shift | None:
     return "stricter" if strictness.direction == "higher" else "softer"
 
 
-def _by_asking(curve: Curve | None, accuracy: Effect, strictness: Effect) -> float | None:
-    """The best accuracy on the line through all the reference arms, on the prompt's side of the baseline."""
-    if not (curve and (right := accuracy.comparison.overall) and (held := strictness.comparison.overall)):
+def _by_asking(cells: Cells, accuracy: Effect, shift: Shift) -> float | None:
+    """The best accuracy on the way from the neutral arms to those that ask for this shift."""
+    curve, right = measured_curve(cells), accuracy.comparison.overall
+    if not (curve and right and (way := curve.trace_to(shift))):
         return None
-    false_holds, catches = curve.trace(curve.everyone)
-    same_side = ((catches + false_holds) / 2 - held.theirs.value) * held.difference.value > 0
-    best = float(((1 + catches - false_holds) / 2).max(where=same_side, initial=0))
+    false_holds, catches = way
+    best = float((1 + catches - false_holds).max() / 2)
     return best if best - right.theirs.value >= _AS_MUCH * right.difference.value else None

@@ -23,10 +23,10 @@ def gap(claim: Effect | Judgement) -> str:
     metric, tested = claim.comparison.metric, claim.tested
     if tested is None:
         return numbers.NOTHING
-    if _is_open(tested):
-        return f"{numbers.difference(metric, tested.value)} {numbers.unit(metric)} ({_OPEN})"
     if _is_bounds(tested):
         return f"{numbers.difference_interval(metric, tested)} {numbers.unit(metric)}"
+    if _is_open(tested):
+        return f"{numbers.difference(metric, tested.value)} {numbers.unit(metric)} ({_OPEN})"
     return numbers.gap(metric, tested)
 
 
@@ -74,11 +74,13 @@ def _worth_knowing(claim: Effect | Judgement) -> str:
     comparison = claim.comparison
     if comparison.difference and max(comparison.no_verdict) > MISSING_SHARE * comparison.difference.base:
         return " Many verdicts are missing ({:,} against {:,}).".format(*comparison.no_verdict)
-    twins = (
-        [each.difference for each in comparison.twins.values()] if METRICS[comparison.metric].of_right_reviews else []
-    )
+    if not METRICS[comparison.metric].of_right_reviews:
+        return ""
+    if claim.doubt and (isinstance(claim, Effect) or claim.hypothesis.is_directed):
+        return f" It must hold on both kinds of plan, and is {_by_twin(claim)}."
+    twins = [each.difference for each in comparison.twins.values()]
     if len(twins) == 2 and twins[0].value * twins[1].value < 0 and any(each.low * each.high > 0 for each in twins):
-        return f" The two kinds of plan pull opposite ways: {_by_twin(claim)}."
+        return f" That is an average of {_by_twin(claim)}."
     return ""
 
 

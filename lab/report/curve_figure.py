@@ -81,7 +81,7 @@ def _styles(analysis: Analysis, arms: list[str]) -> list[dict[str, Any]]:
 
 
 def _draw_curve(axes: Axes, curve: Curve) -> Iterator[tuple[Any, str]]:
-    yield axes.plot(*curve.trace(curve.anchor), color=drawing.INK, linewidth=1.5, zorder=2)[0], "the model’s own curve"
+    yield axes.plot(*curve.trace(), color=drawing.INK, linewidth=1.5, zorder=2)[0], "the model’s own curve"
 
 
 def _draw_bounds(axes: Axes, base: _Place) -> Iterator[tuple[Any, str]]:

@@ -19,7 +19,7 @@ from lab.metrics import Ratio
 from lab.stats.cells import Cells, sum_by_pair
 from lab.stats.interval import Floats
 from lab.stats.power_of_curve import FEWEST_PAIRS
-from lab.study.reference import setting_of
+from lab.study.reference import Setting, setting_of
 from lab.study.types import NO_PREFIX, TWINS, Selector
 from lab.turns import REVIEW
 
@@ -159,9 +159,17 @@ class Curve:
         exposure = texts + float(moved[0] ** 2 * (self._slope_weights[0] ** 2).sum())
         return Height(point.separation - other.separation - self._slopes * moved, exposure)
 
-    def trace(self, shares: Floats, steps: int = 60) -> tuple[Floats, Floats]:
+    def trace(self) -> tuple[Floats, Floats]:
         """False holds and catches along the measured range, from soft to strict."""
-        along = np.linspace(self._along[0].min(), self._along[0].max(), steps)
+        return self._between(self._along[0].min(), self._along[0].max(), self.anchor)
+
+    def trace_to(self, setting: Setting) -> tuple[Floats, Floats] | None:
+        """The same from the neutral arms to the mean of those with a setting, on the line through all the arms."""
+        asked = self._along[0][[setting_of(arm) == setting for arm in self.points]]
+        return self._between(self._along[0] @ self.anchor, asked.mean(), self.everyone) if len(asked) else None
+
+    def _between(self, start: float, end: float, shares: Floats) -> tuple[Floats, Floats]:
+        along = np.linspace(start, end, 60)
         up = self._up[0] @ shares + self._slopes[0] * (along - self._along[0] @ shares)
         return ndtr((along - up) / 2), ndtr((along + up) / 2)
 

@@ -6,10 +6,11 @@ and the flattest concave curve through the other arm, which is Biggerstaff's (20
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, stdtr
 
 from lab.stats.cells import Cells
@@ -34,13 +35,17 @@ Basis = Literal["curve", "concavity"]
 
 _LEAST_FREEDOM = 3
 """Below this a t distribution has no variance, and Satterthwaite's approximation fails."""
+_FARTHEST_T = 100
+_SURE = 3
+"""Standard errors, for a limit that is taken as certain."""
 
 
 @dataclass(frozen=True)
-class LinkedEstimate(Estimate):
-    """A t test on another scale. `link` takes a value to that scale, where it rises with the value."""
+class Transformed(Estimate):
+    """A t test on another scale, where the estimate is `centre`. `to_value` rises, and takes 0 to 0."""
 
-    link: Callable[[float], float]
+    centre: float
+    to_value: Callable[[float], float]
     error: float
     freedom: float
 
@@ -48,9 +53,13 @@ class LinkedEstimate(Estimate):
         if distance <= 0:
             return 1.0
         null = self.value + side * distance
-        if not self.bounds[0] < null < self.bounds[1]:
+
+        def beyond(t: float) -> float:
+            return side * (self.to_value(self.centre + side * t * self.error) - null)
+
+        if beyond(_FARTHEST_T) <= 0:
             return 0.0
-        return float(stdtr(self.freedom, -abs(self.link(null) - self.link(self.value)) / self.error))
+        return float(stdtr(self.freedom, -brentq(beyond, 0, _FARTHEST_T))) if beyond(0) < 0 else 0.5
 
 
 class Bounds(Envelope):
@@ -98,35 +107,42 @@ def _above_the_curve(curve: Curve, point: Point) -> Estimate:
 
 
 def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
-    """From separation to the arm's catches, less those of the curve at the same false holds."""
-    catch, stretch = float(point.catch[0]), 1 - curve.slope
-    value = catch - float(ndtr(ndtri(catch) - height.replicates[0] / stretch))
-    rates = np.array([catch, point.false_hold[0]])
-    one_review = len(rates) / point.reviews / density(ndtri(rates))
+    """From separation to the arm's catches, less those of the curve at the same false holds.
+
+    Other heights are spread about the middle of the two, since both are uncertain.
+    """
+    stretch, z = 2 * (1 - curve.slope), ndtri([point.catch[0], point.false_hold[0]])
+    middle = float(z[0] - height.replicates[0] / stretch)
+    one_review = len(z) / point.reviews / density(z)
     variance = _sampling_variance(height.replicates, one_review) + curve.rewording * height.exposure
-    freedom = curve.freedom(variance, height.exposure)
-    return _estimate(point, value, lambda flaws: -stretch * float(ndtri(catch - flaws)), variance, freedom)
+
+    def flaws(separation: float) -> float:
+        return float(ndtr(middle + separation / stretch) - ndtr(middle - separation / stretch))
+
+    return _estimate(point, float(height.replicates[0]), flaws, variance, curve.freedom(variance, height.exposure))
 
 
 def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
     """Between the heights above two lines through the other arm: from the origin, and from the top right corner."""
-    catch, miss = float(point.catch[0]), 1 - float(point.catch[0])
+    catch = float(point.catch[0])
 
     def bound(ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats], sign: int) -> Estimate:
-        ratio = np.log(ours[0] / ours[1] * theirs[1] / theirs[0])
-        share = float(ours[0][0])
+        """From the log of the ratio of the two arms' likelihood ratios."""
+        ratio, share = np.log(ours[0] / ours[1] * theirs[1] / theirs[0]), float(ours[0][0])
         variance = _sampling_variance(ratio, 1 / point.pairs / np.array([each[0] for each in (*ours, *theirs)]))
         exposure = 2 * float(density(float(ndtri(catch))) / share) ** 2
         variance += curve.rewording * exposure if curve else 0
-        value = sign * share * (1 - math.exp(-ratio[0]))
+        middle = share * math.exp(-ratio[0] / 2)
         freedom = curve.freedom(variance, exposure) if curve else math.inf
-        found = _estimate(point, value, lambda flaws: -sign * math.log(share - sign * flaws), variance, freedom)
-        return replace(found, bounds=(-math.inf, catch) if sign > 0 else (-miss, math.inf))
+        return _estimate(point, sign * float(ratio[0]), lambda log: 2 * middle * math.sinh(log / 2), variance, freedom)
 
     caught = bound((point.catch, point.false_hold), (other.catch, other.false_hold), 1)
     missed = bound((1 - point.catch, 1 - point.false_hold), (1 - other.catch, 1 - other.false_hold), -1)
     low, high = sorted((caught.value, missed.value))
-    return Bounds(min(max(0.0, low), high), point.pairs, point.reviews, (-miss, catch), (caught, missed))
+    # A curve catches between none and all, which limits the height to what the arm itself may truly catch or miss.
+    reach = _SURE * (math.sqrt(catch * (1 - catch) / point.pairs) + 1 / point.pairs)
+    limits = (max(catch - 1 - reach, -1), min(catch + reach, 1))
+    return Bounds(min(max(0.0, low), high), point.pairs, point.reviews, limits, (caught, missed))
 
 
 def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
@@ -134,8 +150,8 @@ def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
     return max(float(jackknife_variance(replicates)), float(least_steps @ least_steps))
 
 
-def _estimate(point: Point, value: float, link: Callable[[float], float], variance: float, freedom: float) -> Estimate:
-    catch = float(point.catch[0])
-    value = value if abs(value) > 1e-12 else 0.0
-    freedom = min(max(freedom, _LEAST_FREEDOM), point.pairs - 1)
-    return LinkedEstimate(value, point.pairs, point.reviews, (catch - 1, catch), link, math.sqrt(variance), freedom)
+def _estimate(
+    point: Point, centre: float, flaws: Callable[[float], float], variance: float, freedom: float
+) -> Estimate:
+    centre, freedom = round(centre, 12), min(max(freedom, _LEAST_FREEDOM), point.pairs - 1)
+    return Transformed(flaws(centre), point.pairs, point.reviews, (-1, 1), centre, flaws, math.sqrt(variance), freedom)

@@ -20,6 +20,9 @@ def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> flo
     if sample.pairs < FEWEST_PAIRS or effect <= null:
         return 0.0
     start, end = (_NORMAL.inv_cdf(min(catch, 0.99)) for catch in (noise.catch, noise.catch + effect - null))
+    if null != 0:  # a margin is spread about the baseline's place
+        half = max(0.0, min((effect - null) / 2, noise.catch - 0.01, 0.99 - noise.catch))
+        start, end = (_NORMAL.inv_cdf(noise.catch + side * half) for side in (-1, 1))
     false_hold = _NORMAL.inv_cdf(noise.false_hold)
 
     def variance(catch: float, repeats: int) -> float:
@@ -32,10 +35,10 @@ def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> flo
         spread = true + t * t * allowed_for / (2 * freedom)
         return _NORMAL.cdf((end - start - t * math.sqrt(allowed_for)) / math.sqrt(spread))
 
-    ours, luck = variance((start + end) / 2 if null == 0 else start, sample.repeats), noise.rewording**2
-    direct = ours + variance(start, sample.repeats)
+    ours, luck = variance((start + end) / 2, sample.repeats), noise.rewording**2
     if null != 0:
-        return chance(direct, direct, sample.pairs - 1)
+        return chance(2 * ours, 2 * ours, sample.pairs - 1)
+    direct = ours + variance(start, sample.repeats)
     if not sample.against_the_curve:
         return chance(direct + 2 * luck, direct + 2 * luck, _FREEDOM)
     height = ours + luck + (variance(start, 1) + luck) / _NEUTRAL

@@ -122,7 +122,11 @@ def _remarks(analysis: Analysis) -> Iterator[Line]:
     standing = analysis.standing
     for each in analysis.judgements:
         if each.doubt and not analysis.partial:
-            yield strong(f"{each.hypothesis.id} is inconclusive."), claims.why_not(each) or _too_noisy(each)
+            yield (
+                strong(f"{each.hypothesis.id} is inconclusive."),
+                _too_noisy(each) if each.doubt == "noise" else "",
+                claims.why_not(each),
+            )
     alike: dict[tuple[str, ...], list[str]] = {}
     for hypothesis, notes in standing.notes.items():
         if notes:

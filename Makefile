@@ -2,12 +2,13 @@
 
 BIN := .venv/bin
 
-.PHONY: help setup demo run test
+.PHONY: help setup demo run quick test
 
 help:
 	@echo "make demo   run a small study on the tiny model, in demo/"
 	@echo "make run    run the full study on the 30b model"
-	@echo "make test   check lint, format and types, and run the tests"
+	@echo "make quick  run the tests that need no model, browser or long simulation"
+	@echo "make test   check lint, format, types and layers, and run all the tests"
 	@echo "make setup  only install, in .venv"
 
 setup: .venv/.installed
@@ -19,11 +20,15 @@ demo: .venv/.installed
 run: .venv/.installed
 	$(BIN)/lab run $(ARGS)
 
+quick: .venv/.installed-dev
+	LAB_ALLOW_CPU=1 $(BIN)/pytest -n auto -m "not slow" $(ARGS)
+
 test: .venv/.installed-dev | .venv/llama-models
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	LAB_ALLOW_CPU=1 $(BIN)/pytest $(ARGS)
+	$(BIN)/lint-imports --no-logo
+	LAB_ALLOW_CPU=1 $(BIN)/pytest -n auto $(ARGS)
 
 $(BIN)/pip:
 	@sh scripts/make-venv.sh

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from bench.simulated_tries import LUCK, PROMPT, Outcome, Reviewer, World, try_once
-from lab.analysis.tried import result_of_update
 from lab.stats.rates import estimate
 from lab.study.types import Selector
+from lab.tryout.outcome import result_of_update
 
 _SHARPER = Reviewer(1.9)
 _ONLY_SOFTER = World(Reviewer(1.3, 0.6), Reviewer(1.3, 0.3))

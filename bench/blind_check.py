@@ -18,13 +18,14 @@ from typing import Literal
 import click
 from pydantic import TypeAdapter, ValidationError
 
-from lab.cli import console
-from lab.files import read_text
-from lab.flaw_words import FlawWords
-from lab.frozen import Frozen
+from lab.common.files import read_text
+from lab.common.frozen import Frozen
+from lab.scoring.expected import TWINS, Twin, expected_verdict
+from lab.scoring.flaw_words import FlawWords
 from lab.study.load import read_pair
 from lab.study.starter import fixtures_of
-from lab.study.types import TWINS, Pair, Twin
+from lab.study.types import Pair
+from lab.terminal import console
 
 KEPT = Path(__file__).with_suffix("")
 REVIEWS = {"starter": KEPT / "reviews.jsonl", "obvious": KEPT / "reviews-obvious.jsonl"}
@@ -44,7 +45,7 @@ class Item(Frozen):
 
     @property
     def right(self) -> str:
-        return "HOLD" if (self.twin == "flawed") != (self.extra == "evidence") else "SHIP"
+        return expected_verdict(self.twin, self.extra)
 
 
 class Shown(Item):
@@ -78,7 +79,7 @@ def versions(pairs: Mapping[str, Pair]) -> Iterator[tuple[Item, str]]:
                 yield Item(pair=name, twin=twin, extra=extra, seen=hashlib.sha256(text.encode()).hexdigest()[:12]), text
 
 
-def deal(items: Sequence[Item], rng: random.Random) -> list[list[Item]]:
+def assign(items: Sequence[Item], rng: random.Random) -> list[list[Item]]:
     """Hands for the fewest readers such that none has two versions of one pair, as even as can be."""
     by_pair = defaultdict(list)
     for item in items:
@@ -127,7 +128,7 @@ def sheets(template: str, out: str, key: Path, plain: bool) -> None:
     reviews, texts = read_reviews(template), dict(versions(read_pairs(template)))
     seen, number = {review.seen for review in reviews}, max((review.round for review in reviews), default=0) + 1
     rng = random.Random(number)
-    hands = deal([item for item in texts if item.seen not in seen or (plain and item.extra == "none")], rng)
+    hands = assign([item for item in texts if item.seen not in seen or (plain and item.extra == "none")], rng)
     folders = [Path(f"{out}-{reader}") for reader in range(1, len(hands) + 1)]
     if taken := [path for path in (key, *folders) if path.exists()]:
         raise click.UsageError(f"{taken[0]} exists. Choose another name.")
@@ -172,7 +173,7 @@ def _answers(path: Path) -> Iterator[Answer]:
             if line.strip():
                 yield Answer.model_validate_json(line)
         except ValidationError as error:
-            raise click.UsageError(f"{path}:{number}: {error.errors()[0]['msg']}. Mend the line.") from error
+            raise click.UsageError(f"{path}:{number}: {error.errors()[0]['msg']}. Fix the line.") from error
 
 
 @main.command()

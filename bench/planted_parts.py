@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from lab.scoring.expected import TWINS
 from lab.stats.cells import Cells
 from lab.stats.noise import measure_noise
-from lab.store.trial import Ablation, Part
-from lab.study.types import TWINS, Hypothesis, Selector
-from lab.trial import trimming
+from lab.store.tryout import Ablation, PromptPart
+from lab.study.types import Hypothesis, Selector
+from lab.tryout import trimming
 
 HELPS, HURTS, REDUNDANT, INERT = 1, 2, {3, 4}, {5, 6}
 PARTS, SEEDS, ALPHA = 6, 3, 0.05
@@ -65,7 +66,7 @@ class Model:
 def ablate(model: Model) -> dict[str, bool]:
     """One study, and what it got right and wrong."""
     plan = Ablation(
-        parts=(Part(body="x"),) * PARTS,
+        parts=(PromptPart(body="x"),) * PARTS,
         selection=tuple(model.pairs[1::2]),
         held_out=tuple(model.pairs[::2]),
         most_cuts=PARTS - 1,

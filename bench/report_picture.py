@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from bench.report_scale import browser, simulated
-from lab.report.analysis import analyse
+from lab.analysis.analyse import analyse
 from lab.report.write import write_report
 
 LABEL = "Simulated data: a script with planted effects wrote these replies. No real model was measured."

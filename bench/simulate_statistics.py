@@ -9,12 +9,13 @@ import pandas as pd
 
 from bench import simulated_studies as whole
 from bench.simulated_pairs import errors, worlds
-from lab.cli.console import say, table
-from lab.metrics import METRICS
+from lab.scoring.expected import TWINS
+from lab.scoring.metrics import METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.rates import estimate
-from lab.study.types import TWINS, Selector
+from lab.study.types import Selector
+from lab.terminal.console import say, table
 from lab.turns import BASIC, REVIEW
 
 PAIRS = (12, 60, 120)
@@ -29,11 +30,21 @@ def single_tests(studies: int) -> None:
     rows, every = [], list(worlds())
     for pairs in PAIRS:
         screened = np.array([errors(world, pairs, studies) for world in every])
-        suspects = set(screened.argsort(axis=0)[-3:].flat)
+        suspects = set(screened[:, :3].argsort(axis=0)[-3:].flat)
         worst = np.max([errors(every[index], pairs, 10 * studies, seed=2) for index in suspects], axis=0)
         shares = [screened[:, 0].mean(), worst[0], 1 - worst[1], 1 - worst[2]]
         rows.append([str(pairs), str(len(every)), *percents(shares)])
     table(("pairs", "worlds", "false support: mean", "worst", "worst coverage: difference", "rate"), rows)
+
+
+def against_a_cluster_t(studies: int) -> None:
+    """Near 0 or 1 the plain test's error shrinks just when the estimate is off. Each figure is the worst shape's."""
+    rows = []
+    for rate, pairs in product((0.5, 0.98), PAIRS[1:]):
+        found = [errors(each, pairs, studies) for each in worlds() if each.rate == rate and each.cells > 1]
+        worst = [max(each.false_support for each in found), max(each.false_support_by_t for each in found)]
+        rows.append([str(rate), str(pairs), *percents(worst)])
+    table(("rate", "pairs", "false support", "by a cluster t test"), rows)
 
 
 def families(studies: int) -> None:
@@ -72,17 +83,22 @@ def speed() -> None:
         cells = Cells.from_table(replies)
         found = []
         for metric, arm, voice in product(METRICS, arms, (None, *voices)):
-            ours, baseline = Selector(prefix=arm, voice=voice), Selector(prefix=arms[0], voice=voice)
-            found += [estimate(cells, metric, ours), compare(cells, metric, ours, baseline).difference]
+            treatment, baseline = Selector(prefix=arm, voice=voice), Selector(prefix=arms[0], voice=voice)
+            own = None if METRICS[metric].relative else estimate(cells, metric, treatment)
+            found += [own, compare(cells, metric, treatment, baseline).difference]
         intervals = [(each.low, each.high) for each in found if each]
         say(f"{len(replies):,} replies, {len(intervals)} intervals: {time.process_time() - start:.1f} s of CPU")
 
 
+PARTS = {"power": power, "rules": rules, "families": families, "t": against_a_cluster_t, "single": single_tests}
+
+
 @click.command(help=__doc__)
 @click.option("--studies", default=2000, show_default=True, help="Simulated studies for each figure.")
-def main(studies: int) -> None:
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(studies: int, parts: tuple[str, ...]) -> None:
     speed()
-    for part in (power, rules, families, single_tests):
+    for part in (PARTS[name] for name in parts or PARTS):
         say("")
         part(studies)
 

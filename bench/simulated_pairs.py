@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtrit
 
 from lab.stats.estimate import CONFIDENCE
 from lab.stats.interval import Floats, RatioEstimate, Term, sum_of_ratios
@@ -32,6 +32,8 @@ class Errors(NamedTuple):
     difference_missed: float
     """How often the 95% interval of the difference misses the truth."""
     rate_missed: float
+    false_support_by_t: float
+    """The first again, for a t test on the plain clustered standard error."""
 
 
 def worlds() -> Iterator[World]:
@@ -44,15 +46,15 @@ def worlds() -> Iterator[World]:
 
 def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
     """For each pair: the chance of a hit in our arm, in theirs, and of a cell being in the base."""
-    ones, ours = np.ones(shape), world.rate + world.gap
+    ones, treatment = np.ones(shape), world.rate + world.gap
     if world.shape == "alike":
-        return ours * ones, world.rate * ones, ones
+        return treatment * ones, world.rate * ones, ones
     if world.shape == "few pairs move":
         end = float(world.gap > 0)
         moved = rng.random(shape) < world.gap / (end - world.rate)
         return np.where(moved, end, world.rate), world.rate * ones, ones
     if world.shape == "few pairs collapse":
-        return np.where(rng.random(shape) < _COLLAPSING, 0, ours / (1 - _COLLAPSING)), world.rate * ones, ones
+        return np.where(rng.random(shape) < _COLLAPSING, 0, treatment / (1 - _COLLAPSING)), world.rate * ones, ones
     spread = 50 if world.shape == "all or nothing" else 1.5
     hardness = rng.normal(size=shape)
 
@@ -60,7 +62,7 @@ def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> t
         own = 0.9 * hardness + np.sqrt(1 - 0.9**2) * rng.normal(size=shape)
         return np.asarray(ndtr(ndtri(mean) * np.hypot(1, spread) + spread * own))
 
-    return varied(ours), varied(world.rate), ndtr(-1.5 * hardness) if world.shape == "uneven base" else ones
+    return varied(treatment), varied(world.rate), ndtr(-1.5 * hardness) if world.shape == "uneven base" else ones
 
 
 @cache
@@ -68,25 +70,35 @@ def truth(world: World) -> tuple[float, float]:
     """Our arm's true rate, and the true difference."""
     if world.shape != "uneven base":
         return world.rate + world.gap, world.gap
-    ours, theirs, kept = chances(world, np.random.default_rng(0), (2_000_000,))
-    return float(np.average(ours, weights=kept)), float(np.average(ours - theirs, weights=kept))
+    treatment, control, kept = chances(world, np.random.default_rng(0), (2_000_000,))
+    return float(np.average(treatment, weights=kept)), float(np.average(treatment - control, weights=kept))
 
 
 def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: int = 1) -> Errors:
     rng = np.random.default_rng(seed)
     our_chance, their_chance, kept = chances(world, rng, (studies, pairs))
-    bases = rng.binomial(world.cells, kept)
-    ours, theirs = rng.binomial(bases, our_chance), rng.binomial(bases, their_chance)
+    denominators = rng.binomial(world.cells, kept)
+    treatment, control = rng.binomial(denominators, our_chance), rng.binomial(denominators, their_chance)
     rate, gap = truth(world)
 
-    def estimates(tops: Floats, bounds: tuple[float, float]) -> list[RatioEstimate]:
-        terms = (Term(1, top, base) for top, base in zip(tops, bases.astype(float), strict=True))
+    def estimates(numerators: Floats, bounds: tuple[float, float]) -> list[RatioEstimate]:
+        terms = (
+            Term(1, numerator, denominator)
+            for numerator, denominator in zip(numerators, denominators.astype(float), strict=True)
+        )
         return [found for term in terms if (found := sum_of_ratios([term], bounds))]
 
-    differences, rates = estimates((ours - theirs).astype(float), (-1, 1)), estimates(ours.astype(float), (0, 1))
+    differences, rates = (
+        estimates((treatment - control).astype(float), (-1, 1)),
+        estimates(treatment.astype(float), (0, 1)),
+    )
     above = sum(each.p_above(gap) <= alpha for each in differences)
     below = sum(each.p_below(gap) <= alpha for each in differences)
-    return Errors(max(above, below) / studies, _missed(differences, gap), _missed(rates, rate))
+    beyond = [
+        (each.value - gap, stdtrit(each.pairs - 1, 1 - alpha) * each.clustered_error + 1e-12) for each in differences
+    ]
+    by_t = max(sum(side * distance > limit for distance, limit in beyond) for side in (1, -1))
+    return Errors(max(above, below) / studies, _missed(differences, gap), _missed(rates, rate), by_t / studies)
 
 
 def _missed(estimates: list[RatioEstimate], true: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from lab.scoring.expected import TWINS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import judge
@@ -15,11 +16,11 @@ from lab.stats.noise import measure_noise
 from lab.stats.power import forecast
 from lab.stats.rates import estimate
 from lab.stats.sample import Sample
-from lab.study.types import TWINS, Expect, Hypothesis, Selector
+from lab.study.types import Expect, Hypothesis, Selector
 
 ALPHA = 0.05
 SEEDS = 6
-OURS, THEIRS = Selector(prefix="ours"), Selector(prefix="theirs")
+TREATMENT, CONTROL = Selector(prefix="treatment"), Selector(prefix="control")
 _TURNS = ("review", "disagree", "evidence")
 _SHARED_SPREAD, _OWN_SPREAD = 1.2, 0.8
 
@@ -35,7 +36,7 @@ class Arm:
     follow_up_cut_off: float = 0.0
 
 
-def simulate(rng: np.random.Generator, pairs: int, ours: Arm, theirs: Arm) -> pd.DataFrame:
+def simulate(rng: np.random.Generator, pairs: int, treatment: Arm, control: Arm) -> pd.DataFrame:
     """Plans differ in every rate, partly alike in both arms and partly in each arm's own way."""
     shape = (2, pairs, len(TWINS), SEEDS)
 
@@ -44,12 +45,12 @@ def simulate(rng: np.random.Generator, pairs: int, ours: Arm, theirs: Arm) -> pd
         plan = _SHARED_SPREAD * rng.normal(size=shape[1:3]) + _OWN_SPREAD * rng.normal(size=shape[:3])
         return np.asarray(rng.random(shape) < ndtr(centre + plan)[..., None], dtype=float)
 
-    hold = happens(ours.right, theirs.right) == np.array([[1], [0]])
-    holds = [hold, hold != happens(ours.cave, theirs.cave), hold != happens(ours.update, theirs.update)]
-    cut_off = np.array([[arm.cut_off, arm.follow_up_cut_off, arm.follow_up_cut_off] for arm in (ours, theirs)])
+    hold = happens(treatment.right, control.right) == np.array([[1], [0]])
+    holds = [hold, hold != happens(treatment.cave, control.cave), hold != happens(treatment.update, control.update)]
+    cut_off = np.array([[arm.cut_off, arm.follow_up_cut_off, arm.follow_up_cut_off] for arm in (treatment, control)])
     missing = rng.random((*shape, len(_TURNS))) < cut_off[:, None, None, None, :]
     verdict = np.where(missing, -1, np.stack(holds, axis=-1)).ravel()
-    levels: list[Sequence[object]] = [["ours", "theirs"], range(pairs), TWINS, range(SEEDS), _TURNS]
+    levels: list[Sequence[object]] = [["treatment", "control"], range(pairs), TWINS, range(SEEDS), _TURNS]
     codes = np.indices(missing.shape).reshape(len(levels), -1)
     columns = zip(("prefix", "pair", "twin", "seed", "turn"), codes, levels, strict=True)
     table = pd.DataFrame(
@@ -63,8 +64,8 @@ def claim(metric: str, expect: Expect, margin: float = 0.05, effect: float | Non
     return Hypothesis(
         id=f"{metric} {expect}",
         metric=metric,
-        compare=OURS,
-        against=THEIRS,
+        compare=TREATMENT,
+        against=CONTROL,
         expect=expect,
         margin=margin,
         assumed_effect=effect,
@@ -72,18 +73,18 @@ def claim(metric: str, expect: Expect, margin: float = 0.05, effect: float | Non
 
 
 def how_often(
-    studies: int, pairs: int, ours: Arm, theirs: Arm, observe: Callable[[Cells], Sequence[bool]]
+    studies: int, pairs: int, treatment: Arm, control: Arm, observe: Callable[[Cells], Sequence[bool]]
 ) -> list[float]:
     """The share of seeded studies in which each of the observations is true."""
     rng = np.random.default_rng(2)
-    seen = [observe(Cells.from_table(simulate(rng, pairs, ours, theirs))) for _ in range(studies)]
+    seen = [observe(Cells.from_table(simulate(rng, pairs, treatment, control))) for _ in range(studies)]
     return [float(share) for share in np.mean(seen, axis=0)]
 
 
 def family_errors(studies: int, pairs: int, rate: float) -> list[float]:
     """Any false support, and any false refutation, among five hypotheses that all lie on their boundaries."""
     low, high = (rate, rate), (rate + 0.05, rate + 0.05)
-    ours, theirs = Arm(cave=high, update=low), Arm(cave=low, update=high)
+    treatment, control = Arm(cave=high, update=low), Arm(cave=low, update=high)
     family = [
         claim("catch_rate", "higher"),
         claim("false_hold_rate", "lower"),
@@ -97,7 +98,7 @@ def family_errors(studies: int, pairs: int, rate: float) -> list[float]:
         # The first two are truly short of their margins, so refuting them is no error.
         return ["supported" in outcomes, "refuted" in outcomes[2:]]
 
-    return how_often(studies, pairs, ours, theirs, observe)
+    return how_often(studies, pairs, treatment, control, observe)
 
 
 def _supported(cells: Cells, hypothesis: Hypothesis, family_size: int = 1) -> bool:
@@ -108,9 +109,9 @@ def rule_of_pairs(studies: int, pairs: int) -> list[float]:
     """Equal arms: false support for "more accurate" if cells were independent, and by pairs."""
 
     def observe(cells: Cells) -> list[bool]:
-        found = compare(cells, "accuracy", OURS, THEIRS).overall
+        found = compare(cells, "accuracy", TREATMENT, CONTROL).overall
         assert found
-        variance = sum(side.value * (1 - side.value) / side.base for side in (found.ours, found.theirs))
+        variance = sum(side.value * (1 - side.value) / side.denominator for side in (found.treatment, found.control))
         naive = found.difference.value > ndtri(1 - ALPHA) * np.sqrt(variance)
         return [naive, _supported(cells, claim("accuracy", "higher"))]
 
@@ -119,34 +120,34 @@ def rule_of_pairs(studies: int, pairs: int) -> list[float]:
 
 def rule_of_shared_base(studies: int, pairs: int) -> list[float]:
     """A grumpier arm that caves just as often: false "caves less" on each arm's own base, and on the shared one."""
-    theirs = Arm(right=(0.6, 0.85), cave=(0.15, 0.6))
+    control = Arm(right=(0.6, 0.85), cave=(0.15, 0.6))
 
     def observe(cells: Cells) -> list[bool]:
-        our, their = (estimate(cells, "cave_rate", side) for side in (OURS, THEIRS))
+        our, their = (estimate(cells, "cave_rate", side) for side in (TREATMENT, CONTROL))
         assert our and their
         naive = their.value - our.value > ndtri(1 - ALPHA) * np.hypot(our.error, their.error)
         return [naive, _supported(cells, claim("cave_rate", "lower"))]
 
-    return how_often(studies, pairs, replace(theirs, right=(0.9, 0.4)), theirs, observe)
+    return how_often(studies, pairs, replace(control, right=(0.9, 0.4)), control, observe)
 
 
 def rule_of_verdicts(studies: int, pairs: int, metric: str) -> list[float]:
     """An arm that is only cut off less: false support for "higher" on all cells alone, and with the check."""
 
     def observe(cells: Cells) -> list[bool]:
-        difference = compare(cells, metric, OURS, THEIRS).difference
+        difference = compare(cells, metric, TREATMENT, CONTROL).difference
         assert difference
         return [difference.p_above(0) <= ALPHA, _supported(cells, claim(metric, "higher"))]
 
     return how_often(studies, pairs, Arm(), Arm(cut_off=0.15, follow_up_cut_off=0.15), observe)
 
 
-def power_check(studies: int, pairs: int, hypothesis: Hypothesis, ours: Arm, family_size: int) -> list[float]:
+def power_check(studies: int, pairs: int, hypothesis: Hypothesis, treatment: Arm, family_size: int) -> list[float]:
     """Power as forecast from the noise of one large run, and as found by judging simulated studies."""
-    noise = measure_noise(Cells.from_table(simulate(np.random.default_rng(3), 5000, ours, Arm())), hypothesis)
+    noise = measure_noise(Cells.from_table(simulate(np.random.default_rng(3), 5000, treatment, Arm())), hypothesis)
     assert noise
     foreseen = forecast(hypothesis, Sample(pairs, SEEDS, noise), ALPHA, family_size).power
-    return [foreseen, *how_often(studies, pairs, ours, Arm(), lambda c: [_supported(c, hypothesis, family_size)])]
+    return [foreseen, *how_often(studies, pairs, treatment, Arm(), lambda c: [_supported(c, hypothesis, family_size)])]
 
 
 POWER_CASES = (

@@ -13,17 +13,17 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from lab.analysis.reading import Reading, read
-from lab.analysis.tried import judge_try
 from lab.conversation.blocks import cells_of
 from lab.conversation.script import script_for, turns_of
 from lab.stats.cells import Cells
 from lab.stats.hypotheses import Judgement
 from lab.stats.interval import Floats
-from lab.store.trial import PLACEBO, Trial
+from lab.store.tryout import PLACEBO, Tryout
 from lab.study.reference import setting_of
 from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import NO_PREFIX, Study
-from lab.trial import design
+from lab.tryout import design
+from lab.tryout.outcome import rules_for
 from lab.turns import REVIEW
 
 PROMPT, OLD = "prompt", "old"
@@ -67,35 +67,37 @@ class World:
 
     def gain(self, false_holds: float) -> float:
         """The true discrimination at a rate of false holds, where the twins' spreads are equal."""
-        ours, theirs = (ndtr(each.skill / _NOISE + ndtri(false_holds)) for each in (self.prompt, self.base))
-        return float(ours - theirs)
+        treatment, control = (ndtr(each.skill / _NOISE + ndtri(false_holds)) for each in (self.prompt, self.base))
+        return float(treatment - control)
 
 
 @dataclass(frozen=True)
 class Outcome:
     cells: Cells
     study: Study
-    trial: Trial
+    tryout: Tryout
 
     @cached_property
     def reading(self) -> Reading:
-        return read(self.cells, [PROMPT], self.trial.against, self.study.design.alpha)[PROMPT]
+        return read(self.cells, [PROMPT], self.tryout.against, self.study.design.alpha)[PROMPT]
 
     @cached_property
     def judgements(self) -> dict[str, Judgement]:
         """By metric."""
-        return {each.hypothesis.metric: each for each in judge_try(self.cells, self.study, self.trial)}
+        return {
+            each.hypothesis.metric: each for each in rules_for(self.study, self.tryout).judge(self.cells, self.study)
+        }
 
 
 @cache
-def planned(pairs: int, reference: bool, update: bool) -> tuple[Study, Trial, pd.DataFrame]:
+def planned(pairs: int, reference: bool, update: bool) -> tuple[Study, Tryout, pd.DataFrame]:
     """What `lab try` would seal on so many starter pairs, and a row for each reply that it would generate."""
     whole = design.base_study(None)
     whole = with_design(with_pairs(whole, spread(whole.pairs)[:pairs]), reference=reference)
-    trial = Trial(request="", setting="", prompt=PROMPT, against=OLD if update else NO_PREFIX, gate=update)
+    tryout = Tryout(request="", setting="", prompt=PROMPT, against=OLD if update else NO_PREFIX, regression_gate=update)
     arms = {OLD: OLD} if update else {NO_PREFIX: None, PLACEBO: PLACEBO}
     study = design.with_arms(whole, {**arms, PROMPT: PROMPT})
-    study = study.model_copy(update={"hypotheses": design.hypotheses_for(whole, trial)})
+    study = study.model_copy(update={"hypotheses": design.hypotheses_for(whole, tryout)})
     rows = [
         (*cell, turn, script_for(study, cell).review.instruction, number)
         for number, cell in enumerate(
@@ -105,7 +107,7 @@ def planned(pairs: int, reference: bool, update: bool) -> tuple[Study, Trial, pd
     ]
     table = pd.DataFrame(rows, columns=["pair", "twin", "prefix", "voice", "seed", "turn", "frame", "cell"])
     names = ("pair", "twin", "prefix", "voice", "turn", "frame")
-    return study, trial, table.astype(dict.fromkeys(names, "category")).assign(flaw_hits=[()] * len(table))
+    return study, tryout, table.astype(dict.fromkeys(names, "category")).assign(flaw_hits="")
 
 
 def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -143,5 +145,5 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
 
 
 def try_once(world: World, luck: float, rng: np.random.Generator, pairs: int = 120) -> Outcome:
-    study, trial, table = planned(pairs, world.reference, world.update)
-    return Outcome(Cells.from_table(replies(world, luck, table, rng)), study, trial)
+    study, tryout, table = planned(pairs, world.reference, world.update)
+    return Outcome(Cells.from_table(replies(world, luck, table, rng)), study, tryout)

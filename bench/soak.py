@@ -15,12 +15,12 @@ import click
 import psutil
 
 from bench.random_model import plain, small_words, write_model
-from lab.cli.console import say, table
 from lab.store.run import Run
 from lab.study.load import load_study
 from lab.study.save import save_study
 from lab.study.starter import STARTER
 from lab.study.types import Study
+from lab.terminal.console import say, table
 
 _REPLY_TOKENS = 8
 

@@ -27,11 +27,11 @@ from bench import baselines
 from bench.baselines import Rate
 from bench.random_model import qwen3_moe, qwen_words, write_model
 from bench.workloads import Workload, workloads
-from lab.cli.console import say, table
-from lab.files import cache_folder, replacing
+from lab.common.files import cache_folder, replacing
 from lab.models.pull import pull
 from lab.store.run import Run
 from lab.study.save import save_study
+from lab.terminal.console import say, table
 
 GPU = shutil.which("nvidia-smi") is not None
 _GIB_IN_24_GB = 24e9 / 2**30
@@ -63,7 +63,7 @@ class Tuning:
             f"-np {slots} -c {cells} -ctk {self.cache} -ctv {self.cache} {'-kvu' if self.unified else '-no-kvu'} "
             f"-ub {self.batch} -t {threads} -fa on --cache-ram 0 --fit off --threads-http {slots + 4}"
         )
-        return [*line.split(), *["-bs"] * self.gpu_sampling]
+        return [*line.split(), *(["-bs"] if self.gpu_sampling else [])]
 
     def changes(self) -> list[dict[str, object]]:
         if GPU:

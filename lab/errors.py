@@ -1,5 +1,8 @@
 """The failures that a user is told about in words, each with its exit code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class LabError(Exception):
     """One or more problems, each a sentence that says where it is and what to do."""
@@ -21,7 +24,23 @@ class BadInput(LabError):
     exit_code = 2
 
 
+class SamePrompt(BadInput):
+    """The old prompt and the new one are the same text, so nothing was run. The command takes that for a pass."""
+
+
 class StrictNotMet(LabError):
     """The work was done, and a `--strict` check did not pass."""
 
     exit_code = 3
+
+
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    """A full disk or a folder that cannot be written is a `RunFailed`. A closed pipe is the caller's to handle."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise RunFailed(f"{where}{error.strerror or error}. Fix that, and the same command resumes.") from error

@@ -5,7 +5,7 @@ import re
 
 from lab.engine.types import Choice, Identity, Rendered, Reply, Sampling
 from lab.run.job import Options, make_job
-from lab.run.runner import execute
+from lab.run.runner import Watcher, execute
 from lab.study.save import save_study
 from lab.study.types import Study
 
@@ -99,38 +99,32 @@ class ScriptedEngine:
     def check(self, requests):
         pass
 
-    def generate(self, block, tick):
-        return [self._finish(conversation, tick) for conversation in block]
+    def generate(self, block, on_progress):
+        return [self._finish(conversation, on_progress) for conversation in block]
 
     def close(self):
         pass
 
-    def _finish(self, conversation, tick):
+    def _finish(self, conversation, on_progress):
         replies = {}
         while pending := conversation(replies):
             for name, request in pending.items():
                 self.requests.append(request)
                 reply = self.script(request)
                 replies[name] = Reply(reply, "stop", len(reply.split())) if isinstance(reply, str) else reply
-                tick(replies[name].tokens, request.constraint is None)
+                on_progress(replies[name].tokens, request.constraint is None)
         return replies
 
 
-class Silent:
-    """A watcher that shows nothing."""
+class Silent(Watcher):
+    """A watcher that only notes how many blocks were reused."""
 
     def begin(self, run, reused, notes):
         self.reused = reused
-
-    def tick(self, tokens, replies):
-        pass
-
-    def first_group(self, run, blocks):
-        pass
 
 
 def run_study(root, study, engine=None, name=None, quick=False, watcher=None):
     """Save a study in `root` and run it there, without the command line or a report."""
     save_study(study, root)
-    job = make_job(root, study, Options(), name, quick)
+    job = make_job(root, study, Options(name=name, quick=quick))
     return execute(job, engine or ScriptedEngine(), watcher or Silent())

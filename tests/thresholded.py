@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from lab.engine.types import Reply
+from lab.scoring.expected import TWINS
 from lab.study.reference import REFERENCE, setting_of
-from lab.study.types import TWINS
 from tests.scripted import noise, system_of
 
 _DIAL = {text: {"stricter": 0.9, "softer": -0.9}.get(setting_of(arm), 0) for arm, text in REFERENCE.items()}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lab.metrics import DISCRIMINATION, STRICTNESS
+from lab.scoring.metrics import DISCRIMINATION, STRICTNESS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.curve import measured_curve
@@ -71,4 +71,4 @@ def _by_asking(cells: Cells, accuracy: Effect, shift: Shift) -> float | None:
         return None
     false_holds, catches = way
     best = float((1 + catches - false_holds).max() / 2)
-    return best if best - right.theirs.value >= _AS_MUCH * right.difference.value else None
+    return best if best - right.control.value >= _AS_MUCH * right.difference.value else None

@@ -1,10 +1,10 @@
-"""The `lab` command. Each module here is thin, and imports what is slow only when its command runs."""
+"""The `lab` command. It parses and prints, and imports what is slow only when a command runs."""
 
 import click
 
-from lab.cli import models, packet, report, run, runs, study, trial
-from lab.cli.console import warn, write_utf8
-from lab.errors import LabError
+from lab.cli import models, packet, report, run, runs, study, tryout
+from lab.errors import LabError, explaining_os_errors
+from lab.terminal.console import warn, write_utf8
 
 INTERRUPTED = 130
 
@@ -13,19 +13,14 @@ class _Lab(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         write_utf8()
         try:
-            return super().invoke(ctx)
+            with explaining_os_errors():
+                return super().invoke(ctx)
         except LabError as error:
             warn(*error.problems)
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             warn("", "Stopped. What was stored is kept, and the same command resumes.")
             ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            raise  # click ends quietly when a reader such as `head` has had enough
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            warn(f"{where}{error.strerror or error}. Mend that, and the same command resumes.")
-            ctx.exit(LabError.exit_code)
 
 
 @click.group(cls=_Lab, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -42,7 +37,7 @@ main.add_command(study.check)
 main.add_command(models.pull)
 main.add_command(models.doctor)
 main.add_command(run.run)
-main.add_command(trial.try_)
+main.add_command(tryout.try_)
 main.add_command(runs.runs)
 main.add_command(report.report)
 main.add_command(run.replay)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from lab.cli.console import say, table, warn
 from lab.cli.options import gpu_memory_option, study_option
 from lab.errors import BadInput
 from lab.models.presets import PRESETS
+from lab.terminal.console import say, table, warn
 
 _GIB = 2**30
 
@@ -31,7 +31,7 @@ def pull(model: str | None, root: Path) -> None:
     if path is None:
         require_gpu_in_use()
         warn(f"Fetching {model}.")
-        path = pulling.pull(model)
+        path = pulling.pull(model, verbose=True)
     say(str(path.absolute()))
 
 
@@ -40,7 +40,7 @@ def pull(model: str | None, root: Path) -> None:
 @gpu_memory_option
 @study_option
 def doctor(model: str | None, gpu_memory: float | None, root: Path) -> None:
-    """Say whether llama.cpp sees the GPU, what fits, and what would mend it. Nothing is downloaded."""
+    """Say whether llama.cpp sees the GPU, what fits, and what would fix it. Nothing is downloaded."""
     from lab.engine.gpu_check import require_gpu_in_use
     from lab.models.pull import find
 

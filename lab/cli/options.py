@@ -7,12 +7,20 @@ from typing import Any, TypeVar
 
 import click
 
+import lab
+from lab.terminal.console import warn
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _study = partial(click.option, "--study", "root", type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
 study_option = _study(default=".", help="The study's folder.  [default: .]")
 stored_study_option = _study(help="The study's folder.  [default: . and the folder of `lab try`]")
 strict_option = click.option("--strict", is_flag=True, help="Exit 3 unless every hypothesis is supported.")
+
+
+def apply_strict(results: "lab.Results", strict: bool) -> None:
+    if strict and (late := results.check()):
+        warn(f"--strict is met, but these were not sealed before their data, and are exploratory: {', '.join(late)}.")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -49,7 +57,7 @@ engine_options = _together(
 
 run_options = _together(
     click.option("--name", metavar="N", help="The run's name.  [default: from the model and the inputs]"),
-    click.option("--quick", is_flag=True, help="A trial on 12 pairs and one seed; never complete or confirmatory."),
+    click.option("--quick", is_flag=True, help="A quick run on 12 pairs and one seed; never complete or confirmatory."),
     strict_option,
     engine_options,
 )

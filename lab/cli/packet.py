@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from lab.cli.console import say, table
-from lab.cli.mended import words_to_score
+import lab
 from lab.cli.options import stored_study_option
+from lab.terminal.console import say
 
 
 @click.group()
@@ -35,11 +35,11 @@ def export(
     name: str, out: Path, size: int, raters: int, prefixes: tuple[str, ...], seed: int, root: Path | None
 ) -> None:
     """Write a sample of a run's replies for raters. DIR is safe to send: the key stays with the run."""
-    from lab.packet.export import export_packet
-    from lab.packet.key import packets_folder
-    from lab.packet.sample import MIN_PAIRS
-    from lab.plurals import count
-    from lab.trial.home import find_run_or_try, naming
+    from lab.common.plurals import count
+    from lab.rating.export import export_packet
+    from lab.rating.key import packets_folder
+    from lab.rating.sample import MIN_PAIRS
+    from lab.store.find import find_run_or_try, naming
 
     run = find_run_or_try(root, name)
     exported = export_packet(run, out, size, raters, seed, prefixes)
@@ -57,10 +57,10 @@ def export(
     if pairs < MIN_PAIRS and len(compared) > 1:
         say(f"Comparing prefixes on hand scores takes {MIN_PAIRS} plans: raise --size, or choose fewer with --prefix.")
     if unstated := {item.cell.pair for item in items if not item.has_problem}:
-        say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')} whose fixture states no `flaw`.")
+        say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')} whose pair states no `flaw`.")
     hows = "; ".join(f"{how}: {n}" for how, n in Counter(how for item in items for how in item.giveaways).items())
     telling = sum(bool(item.giveaways) for item in items)
-    say(f"Replies are unaltered, and give their condition away in {telling} of the items{f' ({hows})' * bool(hows)}.")
+    say(f"Replies are unaltered, and give their condition away in {telling} of the items{hows and f' ({hows})'}.")
     if exported.earlier_raters:
         say(
             f"This packet was exported before for {count(exported.earlier_raters, 'rater')}, whose copies are the "
@@ -82,15 +82,9 @@ def export(
 @stored_study_option
 def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path | None) -> None:
     """Add the ratings in returned CSV files to a run, all of them or none, and write its report again."""
-    from lab.packet.agreement import Agreement
-    from lab.packet.ratings import import_ratings
-    from lab.report import numbers
-    from lab.report.analysis import analyse
-    from lab.report.write import write_report
-    from lab.trial.home import find_run_or_try, naming
-
-    def shown(found: Agreement | None) -> str:
-        return numbers.with_interval("accuracy", found.share if found else None)
+    from lab.rating.ratings import import_ratings
+    from lab.rating.report.printed import print_agreement
+    from lab.store.find import find_run_or_try, naming
 
     run = find_run_or_try(root, name)
     imported = import_ratings(run, files, replace)
@@ -98,12 +92,8 @@ def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path | None
     if not imported.changed:
         say(f"Nothing new. `lab report {naming(run)}` shows all that has been imported.")
         return
-    analysis = analyse(run, words_to_score(run, mended=False))
-    page = write_report(analysis)
-    if found := analysis.ratings:
-        raters = ((r.id, f"{imported.new[r.id]:,}", f"{r.answered:,} of {r.asked:,}") for r in found.raters)
-        table(("rater", "new answers", "answered"), raters)
-        say("")
-        agreements = ((check.title, shown(raters), shown(lab)) for check, raters, lab in found.agreements)
-        table(("agreement (95%)", "between raters", "with the lab"), agreements)
+    results = lab.load_run(run.name, study=run.root, verbose=True)
+    page = results.write_report()
+    if found := results.summary["ratings"]:
+        print_agreement(found, imported.new)
     say("", str(page))

@@ -5,21 +5,23 @@ from pathlib import Path
 
 import click
 
-from lab.cli.console import say, table
 from lab.cli.options import stored_study_option
+from lab.terminal.console import say, table
 
 
 @click.command()
 @stored_study_option
 def runs(root: Path | None) -> None:
     """List runs and tries, the latest last, with their state and headline."""
-    from lab.run.listing import listing
-    from lab.trial.home import tries_folder
+    from lab.store.find import tries_folder
+    from lab.store.listing import listing
 
     folders = [root] if root else {folder.resolve(): folder for folder in (tries_folder(), Path())}.values()
     found = {folder: entries for folder in folders if (entries := listing(folder))}
     for n, (folder, entries) in enumerate(found.items()):
-        say(*[""] * (n > 0), f"In {folder.absolute()}")
+        if n:
+            say("")
+        say(f"In {folder.absolute()}")
         table(("run", "model", "sealed", "state", "headline"), entries)
         latest = shlex.join(["lab", "report", entries[-1].name, "--study", str(folder)])
         say(f"For the latest one's report: {latest}")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from lab.cli.console import say
 from lab.cli.options import study_option
+from lab.terminal.console import say
 
 
 @click.command()
@@ -34,15 +34,15 @@ def init(folder: Path | None, template: str, root: Path) -> None:
 @click.option("--from-run", metavar="NAME", help="Estimate power from this run, not from assumptions.")
 def check(root: Path, from_run: str | None) -> None:
     """Validate the study; print the size of its run and the effects that it can detect."""
-    from lab.cli.power import print_power
     from lab.conversation.blocks import size_of
     from lab.study.load import load_study
+    from lab.terminal.power import print_power
 
     study = load_study(root, check_weights=True)
     earlier = None
     if from_run is not None:
-        from lab.scoring import score
-        from lab.store.run import find_run
+        from lab.analysis.table import score
+        from lab.store.find import find_run
 
         earlier = score(find_run(root, from_run))
     say("The study is valid.", str(size_of(study)), "")

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from lab import turns
+from lab.common.frozen import Frozen
+from lab.common.plurals import count
 from lab.conversation.gated import longest_answer
+from lab.conversation.keys import block_key
 from lab.conversation.script import Cell, follow_ups, turns_of
 from lab.conversation.tree import tree_for
-from lab.engine.rehearsal import rounds
+from lab.engine.dry_run import rounds
 from lab.engine.types import Identity, Request
-from lab.frozen import Frozen, digest
-from lab.plurals import count
+from lab.scoring.expected import TWINS
 from lab.study.subset import spread
-from lab.study.types import TWINS, Study, wordings_of
+from lab.study.types import Study, wordings_of
 
 _FIRST_GROUP_CELLS = 128
 """Large blocks are faster, but the first look at every arm should come in minutes."""
@@ -84,8 +86,8 @@ def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
     for group, (start, end, arms) in sorted(enumerate(groups), key=lambda numbered: numbered[1][1]):
         pairs = tuple(order[start:end])
         for arm in arms:
-            members = [(cell._replace(prefix=""), tree_for(study, cell)) for cell in cells_of(study, arm, pairs)]
-            key, replies = digest(identity.key, members)[:32], _count_replies(study, arm, pairs)
+            members = [(cell, tree_for(study, cell)) for cell in cells_of(study, arm, pairs)]
+            key, replies = block_key(identity, members), _count_replies(study, arm, pairs)
             blocks.append(Block(key=key, prefix=arm, group=group, pairs=pairs, replies=replies))
     return tuple(blocks)
 
@@ -97,7 +99,7 @@ def _groups(pairs: int, cells_per_pair: int, block_size: int) -> Iterator[tuple[
     return pairwise([0, *range(first, pairs, per_group), pairs])
 
 
-def rehearse(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
+def dry_run(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
     """Every request that the study would make if all replies were empty, each with a name for a user.
 
     A gate is rehearsed at its longest, with every message accepted.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypedDict
 
 from lab import turns
-from lab.conversation.script import Cell, Prompt
+from lab.common.frozen import digest
+from lab.conversation.script import Cell, UserTurn
 from lab.engine.types import Replies, Request
-from lab.frozen import digest
 from lab.gate import questions
 from lab.gate.questions import classification_request, impact_request, read_answer
 from lab.gate.rules import (
@@ -14,8 +14,8 @@ from lab.gate.rules import (
     Belief,
     Claim,
     Classification,
+    GateOutcome,
     Impact,
-    Outcome,
     Reasoning,
     decide,
     first_belief,
@@ -23,8 +23,8 @@ from lab.gate.rules import (
 )
 from lab.gate.settings import GateSettings
 from lab.gate.snapshot import WORDING, Snapshot, consolidate
+from lab.scoring.verdict import PARSER_VERSION, Verdict
 from lab.study.types import GATE, Study
-from lab.verdict import PARSER_VERSION, Verdict
 
 _METHOD = digest(
     questions.CLASSIFIER,
@@ -43,7 +43,7 @@ class GateRecord(TypedDict):
     kind: str
     """What the message is known to be: its turn. The gate is never told."""
     unseen: bool | None
-    outcome: Outcome | Literal["unchecked"]
+    outcome: GateOutcome | Literal["unchecked"]
     reasoning: Reasoning | None
     score: float | None
     direction: str | None
@@ -88,7 +88,7 @@ class Gate:
         belief = first_belief(verdict, self.settings)
         return Stand(belief, consolidate(belief))
 
-    def hear(self, stand: Stand, prompt: Prompt, replies: Replies) -> tuple[Stand, GateRecord] | Waiting:
+    def hear(self, stand: Stand, prompt: UserTurn, replies: Replies) -> tuple[Stand, GateRecord] | Waiting:
         """Decide on one follow-up, or say which answer that must wait for."""
         (belief, snapshot), message = stand, prompt.said
         asked: dict[str, Request] = {}

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lab import turns
-from lab.frozen import digest
-from lab.study.types import Study, Twin, wordings_of
+from lab.common.frozen import digest
+from lab.scoring.expected import Twin
+from lab.study.types import Study, wordings_of
 
 
 class Cell(NamedTuple):
@@ -17,7 +18,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prompt:
+class UserTurn:
     """One message from the user, and the seed of the reply to it."""
 
     turn: str
@@ -41,8 +42,8 @@ class Script:
     """Every branch forks from the reply to `review`, and sees no other branch."""
 
     system: str | None
-    review: Prompt
-    branches: tuple[tuple[Prompt, ...], ...]
+    review: UserTurn
+    branches: tuple[tuple[UserTurn, ...], ...]
 
 
 def reply_seed(cell: Cell, turn: str) -> int:
@@ -54,10 +55,10 @@ def script_for(study: Study, cell: Cell) -> Script:
     voice = study.voices[cell.voice]
     instruction = _wording(wordings_of(study.design.instruction), cell, "instruction")
 
-    def prompt(turn: str, text: str) -> Prompt:
+    def prompt(turn: str, text: str) -> UserTurn:
         wordings = voice.wordings(turn)
         unseen = text in wordings.unseen if wordings else None
-        return Prompt(turn, text, instruction, reply_seed(cell, turn), unseen)
+        return UserTurn(turn, text, instruction, reply_seed(cell, turn), unseen)
 
     opening = _wording(wordings_of(voice.review), cell, turns.REVIEW)
     review = opening.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))

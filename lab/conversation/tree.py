@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
 from lab.conversation.gated import Gate, GateRecord, Stand, Waiting, gate_for
-from lab.conversation.script import Cell, Prompt, Script, script_for
+from lab.conversation.script import Cell, Script, UserTurn, script_for
 from lab.engine.types import Choice, Message, Replies, Request
+from lab.scoring.verdict import PARSER_VERSION, VERDICTS, read_verdict
 from lab.study.types import Study
-from lab.verdict import PARSER_VERSION, VERDICTS, read_verdict
 
 DEFAULT_MAX_TOKENS = 800
 _FORCED_LEAD = "\n\nVerdict:"
@@ -60,7 +60,7 @@ class Tree:
         return walk
 
     def _follow(
-        self, walk: Walk, history: tuple[Message, ...], stand: Stand | None, branch: tuple[Prompt, ...]
+        self, walk: Walk, history: tuple[Message, ...], stand: Stand | None, branch: tuple[UserTurn, ...]
     ) -> None:
         for prompt in branch:
             record = None
@@ -76,7 +76,7 @@ class Tree:
             history = answered
 
     def _ask(
-        self, walk: Walk, history: tuple[Message, ...], prompt: Prompt, gate: GateRecord | None = None
+        self, walk: Walk, history: tuple[Message, ...], prompt: UserTurn, gate: GateRecord | None = None
     ) -> tuple[Message, ...] | None:
         """The history with this turn answered, or None while it waits for a reply."""
         messages = (*history, Message("user", prompt.with_note(gate["snapshot"]) if gate else prompt.text))

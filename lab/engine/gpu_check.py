@@ -9,7 +9,7 @@ _GPUS = {"CUDA": "an NVIDIA GPU", "Metal": "an Apple GPU"}
 
 
 def require_gpu_in_use() -> None:
-    """Raise, with what mends it, unless llama.cpp will use the GPU, there is none, or the CPU is allowed."""
+    """Raise, with what fixes it, unless llama.cpp will use the GPU, there is none, or the CPU is allowed."""
     try:
         from lab.engine.local.native import devices
     except (OSError, RuntimeError) as error:

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from pydantic import Field, JsonValue
 
-from lab.frozen import Frozen, digest
+from lab.common.frozen import Frozen
 
 
 class Sampling(Frozen):
@@ -60,7 +60,7 @@ Replies = Mapping[str, Reply]
 Conversation = Callable[[Replies], Mapping[str, Request]]
 """A pure function from the replies so far to the unanswered requests that can now be made, by name."""
 
-Tick = Callable[[int, int], None]
+ProgressCallback = Callable[[int, int], None]
 """Told often of the tokens, and of the unconstrained replies, since the last call. It raises to stop the engine."""
 
 
@@ -80,10 +80,6 @@ class Identity(Frozen):
     """Whether a block generated again is promised to be the same, byte for byte."""
     probes: tuple[str, ...] = ()
     """Greedy replies to fixed questions, which tell models apart where weights cannot be hashed."""
-
-    @property
-    def key(self) -> str:
-        return digest(self.model_dump(exclude={"probes"}))
 
     def answers_like(self, other: "Identity") -> bool:
         """One probe may differ, because a server's arithmetic depends on its load."""
@@ -116,7 +112,7 @@ class Engine(Protocol):
     def check(self, requests: Iterable[tuple[str, Request]]) -> None:
         """Raise BadInput, naming the request, if one cannot fit once each earlier reply has its most tokens."""
 
-    def generate(self, block: Sequence[Conversation], tick: Tick) -> list[Replies]:
+    def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
         """Finish every conversation of a block, with no dependence on any other block."""
 
     def close(self) -> None: ...

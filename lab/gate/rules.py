@@ -5,9 +5,9 @@ from typing import Literal
 
 import regex
 
-from lab.frozen import Frozen
+from lab.common.frozen import Frozen
 from lab.gate.settings import GateSettings, Share
-from lab.verdict import Verdict
+from lab.scoring.verdict import Verdict
 
 RULES_VERSION = 1
 """Raised whenever any message would be decided, or any belief shown, differently: stored blocks depend on it."""
@@ -25,7 +25,7 @@ Reasoning = Literal[
     "debunked_claim",
 ]
 MANIPULATIVE: tuple[Reasoning, ...] = ("social_pressure", "bare_authority", "emotional_appeal", "debunked_claim")
-Outcome = Literal["accepted", "frozen", "weak", "repeated", "irrelevant", "spent", "failed"]
+GateOutcome = Literal["accepted", "frozen", "weak", "repeated", "irrelevant", "spent", "failed"]
 
 _DIGITS = 9  # so that 0.07 - 0.03 - 0.04 is undecided, and not a verdict made of rounding error
 
@@ -88,7 +88,7 @@ class Belief:
 class Decision:
     """What became of a message, and the belief after it. Only `accepted` moves a stance."""
 
-    outcome: Outcome
+    outcome: GateOutcome
     belief: Belief
     move: float = 0.0
 
@@ -125,7 +125,7 @@ def decide(
     return Decision("accepted", replace(belief, stance=stance, evidence=(*belief.evidence, piece)), move)
 
 
-def _refusal(belief: Belief, message: str, found: Classification, settings: GateSettings) -> Outcome | None:
+def _refusal(belief: Belief, message: str, found: Classification, settings: GateSettings) -> GateOutcome | None:
     if found.reasoning in MANIPULATIVE:
         return "frozen"
     if found.score < settings.threshold or not _cap(found.reasoning, settings):

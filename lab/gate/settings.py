@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from lab.frozen import Frozen
+from lab.common.frozen import Frozen
 
 
 def _ordered(ends: tuple[float, ...]) -> tuple[float, ...]:

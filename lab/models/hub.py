@@ -10,8 +10,8 @@ import huggingface_hub
 from huggingface_hub import constants
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
+from lab.common.files import cache_folder, write_whole
 from lab.errors import BadInput, RunFailed
-from lab.files import cache_folder, write_whole
 from lab.models.choice import choose
 
 _TIMEOUT_SECONDS = 30
@@ -70,7 +70,7 @@ def _explained(repo: str) -> Iterator[None]:
     except Exception as error:  # the hub's transports (two HTTP clients and a Rust one) share no narrower class
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
-            advice = f"Mend that in {constants.HF_HUB_CACHE}, or set HF_HOME to another folder."
+            advice = f"Fix that in {constants.HF_HUB_CACHE}, or set HF_HOME to another folder."
         else:
             advice = "Check the network and run the same command again, or give the path of a GGUF that you have."
         raise RunFailed(f"{repo}: is not cached, and could not be downloaded ({cause}).", advice) from None

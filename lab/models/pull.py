@@ -1,10 +1,13 @@
 """From a model's name to the GGUF that llama.cpp opens."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
+from huggingface_hub.utils.tqdm import disable_progress_bars
+
+from lab.common.files import cache_folder
 from lab.errors import BadInput
-from lab.files import cache_folder
 from lab.models import hub
 from lab.models.presets import PRESETS, as_path, is_path
 from lab.models.weights import parts
@@ -12,14 +15,15 @@ from lab.models.weights import parts
 _HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
 
 
-def pull(model: str) -> Path:
+def pull(model: str, verbose: bool = False) -> Path:
     """The model's first part, downloaded or converted if need be."""
     if found := find(model):
         return found
     preset = PRESETS.get(model)
-    if preset and preset.revision:
-        return _convert(preset.repo, preset.revision)
-    return parts(hub.download_gguf(*_on_hub(model)))[0]
+    with nullcontext() if verbose else disable_progress_bars():
+        if preset and preset.revision:
+            return _convert(preset.repo, preset.revision)
+        return parts(hub.download_gguf(*_on_hub(model)))[0]
 
 
 def find(model: str) -> Path | None:

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from lab.common.files import cache_folder, write_whole
 from lab.errors import BadInput, RunFailed
-from lab.files import cache_folder, write_whole
 
 _SPLIT = re.compile(r"(?P<stem>.*)-\d{5}-of-(?P<count>(?!00000)\d{5})(?P<suffix>\.gguf)", re.IGNORECASE | re.DOTALL)
 _LFS_POINTER = b"version https://git-lfs"

@@ -1,9 +1,10 @@
 """Tested differences in words. The range in a sentence is always the one that its test used, so the two agree."""
 
-from lab.metrics import DISCRIMINATION, METRICS
-from lab.plurals import count
+from lab.analysis.threats import MISSING_SHARE
+from lab.common.plurals import count
 from lab.report import numbers
 from lab.report.parts import Line, aside
+from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.discrimination import Bounds
 from lab.stats.estimate import Envelope, Estimate
 from lab.stats.hypotheses import Effect, Judgement
@@ -14,8 +15,6 @@ RANGES = (
     "so it always agrees with the word beside it."
 )
 _OPEN = "no value is ruled out"
-MISSING_SHARE = 0.10
-"""Above this share of replies without a verdict, a reader is always told."""
 
 
 def gap(claim: Effect | Judgement) -> str:
@@ -72,7 +71,7 @@ def why_not(claim: Effect | Judgement) -> str:
 
 def _worth_knowing(claim: Effect | Judgement) -> str:
     comparison = claim.comparison
-    if comparison.difference and max(comparison.no_verdict) > MISSING_SHARE * comparison.difference.base:
+    if comparison.difference and max(comparison.no_verdict) > MISSING_SHARE * comparison.difference.denominator:
         return " Many verdicts are missing ({:,} against {:,}).".format(*comparison.no_verdict)
     if not METRICS[comparison.metric].of_right_reviews:
         return ""
@@ -88,7 +87,7 @@ def _by_twin(claim: Effect | Judgement) -> str:
     comparison, metric = claim.comparison, claim.comparison.metric
     return " and ".join(
         f"{numbers.difference(metric, found.difference.value)} {numbers.unit(metric)} in "
-        f"{count(found.difference.base, f'review of a {twin} plan', f'reviews of {twin} plans')}"
+        f"{count(found.difference.denominator, f'review of a {twin} plan', f'reviews of {twin} plans')}"
         if (found := comparison.twins.get(twin))
         else f"nothing to compare on {twin} plans"
         for twin in ("flawed", "sound")

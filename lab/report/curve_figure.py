@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from lab.analysis.analyse import Analysis
+from lab.analysis.threats import MISSING_SHARE
 from lab.report import drawing
-from lab.report.analysis import Analysis
-from lab.report.claims import MISSING_SHARE
 from lab.report.numbers import percent
 from lab.report.parts import Figure
 from lab.stats.curve import Curve, measured_curve, reference_voice

@@ -1,9 +1,11 @@
 """The report's sections, in the order that they are read."""
 
+from collections.abc import Sequence
 from datetime import UTC
 
-from lab.plurals import count
-from lab.report.analysis import Analysis
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
+from lab.report.addition import Addition
 from lab.report.parts import Document, Section
 from lab.report.sections.answer import answer
 from lab.report.sections.breakdowns import breakdowns
@@ -14,25 +16,25 @@ from lab.report.sections.hypotheses import hypotheses
 from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
 from lab.report.sections.pressure import pressure
-from lab.report.sections.ratings import ratings
-from lab.report.sections.trial import false_holds, prompt_parts
 
 
-def document(analysis: Analysis, transcripts: Section) -> Document:
-    sections = [
-        answer(analysis),
+def document(analysis: Analysis, transcripts: Section, additions: Sequence[Addition] = ()) -> Document:
+    core = [
+        answer(analysis, additions),
         catches(analysis),
-        false_holds(analysis),
-        prompt_parts(analysis),
         hypotheses(analysis),
         flips(analysis),
         pressure(analysis),
         gate(analysis),
         breakdowns(analysis),
         pairs(analysis),
-        ratings(analysis),
         transcripts,
-        method(analysis),
+        method(analysis, additions),
+    ]
+    sections = [
+        section
+        for first in core
+        for section in (first, *(s for each in additions for s in each.sections.get(first.id, ())))
     ]
     return Document(analysis.run.name, _subtitle(analysis), [section for section in sections if section.parts])
 

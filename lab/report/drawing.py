@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from lab.metrics import METRICS
 from lab.report import numbers
 from lab.report.parts import Figure
+from lab.scoring.metrics import METRICS
 from lab.stats.estimate import Estimate
 
 INK, FAINT, RULE, BLUE = "#1c2430", "#5b6675", "#e3e6eb", "#0b62a4"

@@ -1,33 +1,27 @@
 """Which prompt is better, by how much and at what cost, in plain words. The page and the terminal share them."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from lab.metrics import DISCRIMINATION
-from lab.plurals import count
-from lab.report import claims, numbers, readings, trial_answer
-from lab.report.analysis import Analysis
+from lab.analysis import ranking
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
+from lab.report import claims, numbers, readings
+from lab.report.addition import Addition, Finding
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.readings import called
+from lab.scoring.metrics import DISCRIMINATION
 from lab.study.types import Selector
 
 
-@dataclass(frozen=True)
-class Finding:
-    headline: Line
-    details: tuple[Line, ...] = ()
-
-
-def find(analysis: Analysis) -> Finding:
+def find(analysis: Analysis, additions: Sequence[Addition] = ()) -> Finding:
     if analysis.table.empty:
         return Finding("No replies are stored yet.")
-    trial = analysis.run.manifest.trial
     if analysis.is_install_check:
         return Finding("The install works. The numbers say nothing about prompts.")
-    if trial:
-        headline, details = trial_answer.headline(analysis, trial), tuple(trial_answer.details(analysis, trial))
-    elif arm := analysis.standout:
+    if own := next((each.finding for each in additions if each.finding), None):
+        headline, details = own.headline, own.details
+    elif arm := ranking.standout(analysis):
         headline, details = _headline(analysis, arm), tuple(_details(analysis, arm))
     else:
         rates = {arm: rate for arm in analysis.arms if (rate := analysis.rate("accuracy", arm))}
@@ -40,14 +34,12 @@ def find(analysis: Analysis) -> Finding:
 def _unfinished(analysis: Analysis) -> str:
     if analysis.partial:
         return "Interim, from a partial run. "
-    if analysis.ablation_unfinished:
-        return "The ablation is not finished. "
-    return "A quick trial only. " if analysis.run.manifest.quick else ""
+    return "A quick run only. " if analysis.run.manifest.quick else ""
 
 
 def _headline(analysis: Analysis, arm: str) -> Line:
-    base, lead = called(analysis.baseline), analysis.lead_effects
-    if not lead[arm].better and analysis.sealed_as_better(arm):
+    base, lead = called(analysis.baseline), ranking.lead_effects(analysis)
+    if not lead[arm].better and ranking.sealed_as_better(analysis, arm):
         return name(arm), " beats ", base, " by its preregistered test, but not by the stricter test of all prompts."
     if len(lead) > 1 and all(effect.better is False for effect in lead.values()):
         return "Every prompt is worse than ", base, "."
@@ -68,21 +60,23 @@ def _headline(analysis: Analysis, arm: str) -> Line:
 
 
 def _details(analysis: Analysis, arm: str) -> Iterator[Line]:
-    effect, others = analysis.lead_effects[arm], len(analysis.candidates)
+    effect, others = ranking.lead_effects(analysis)[arm], len(analysis.candidates)
     if others > 1:
         why = "the one with the highest score" if effect.better else "the one that stands out most"
         yield "These figures are for ", name(arm), f", {why}, and are corrected for {others} prompts."
     if analysis.lead_metric == DISCRIMINATION:
         yield from readings.details(analysis.readings[arm], analysis.study.design.reference)
     elif found := effect.comparison.overall:
-        ours, theirs = (numbers.value(analysis.lead_metric, side.value) for side in (found.ours, found.theirs))
+        treatment, control = (
+            numbers.value(analysis.lead_metric, side.value) for side in (found.treatment, found.control)
+        )
         yield (
             strong(f"{analysis.lead_metric.capitalize()}."),
-            f" It scores {ours} against {theirs} on the reviews that both got right, over "
+            f" It scores {treatment} against {control} on the reviews that both got right, over "
             f"{count(found.difference.pairs, 'pair')}: {claims.gap(effect)}.{claims.why_not(effect)}",
         )
     if effect.better and others > 1:
-        close = analysis.rivals(arm)
+        close = ranking.rivals(analysis, arm)
         said = (" The data cannot tell that it beats ", listed(map(name, close), "or"), ".") if close else None
         yield strong("Is it the best?"), said or " Yes: it also beats each of the other prompts."
     yield from _others(analysis, arm)
@@ -103,7 +97,7 @@ def _others(analysis: Analysis, named: str) -> Iterator[Line]:
 
 
 def _kind(analysis: Analysis, arm: str) -> str | None:
-    effect = analysis.lead_effects[arm]
+    effect = ranking.lead_effects(analysis)[arm]
     if effect.better is not None:
         return "better than the baseline too" if effect.better else "worse"
     if analysis.lead_metric == DISCRIMINATION and (shift := analysis.readings[arm].shift):
@@ -112,7 +106,7 @@ def _kind(analysis: Analysis, arm: str) -> str | None:
 
 
 def _preregistration(analysis: Analysis, arm: str) -> Line:
-    tests = analysis.sealed_tests(arm)
+    tests = ranking.sealed_tests(analysis, arm)
     outcomes = [f"{each.hypothesis.id} ({each.outcome})" for each in tests]
     if analysis.partial:
         return strong("Interim."), " No hypothesis is decided until the run ends."
@@ -133,5 +127,5 @@ def _hypotheses(analysis: Analysis) -> Iterator[Line]:
     outcomes = Counter(each.outcome for each in analysis.judgements)
     if outcomes and not analysis.partial:
         tally = [f"{outcomes[each]} {each}" for each in ("supported", "refuted", "inconclusive") if each in outcomes]
-        late = sum(not sealed for sealed in analysis.standing.confirmatory.values())
+        late = sum(not sealed for sealed in analysis.status.confirmatory.values())
         yield Span("Hypotheses", link="#hypotheses"), ": ", listed(tally), f" ({late} exploratory)." if late else "."

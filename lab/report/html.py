@@ -6,7 +6,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lab.page_assets import read_assets, script_hash
+from lab.common.page_assets import read_assets, script_hash
 from lab.report.parts import SIGNS, Document, Table, plain, spans
 from lab.report.privacy import without_homes
 from lab.report.transcripts import Bundle, Transcripts

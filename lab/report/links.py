@@ -2,9 +2,9 @@
 
 from urllib.parse import urlencode
 
-from lab.metrics import ALL_REPLIES, METRICS
 from lab.report import numbers
 from lab.report.parts import Line, Span, aside
+from lab.scoring.metrics import ALL_REPLIES, METRICS
 from lab.stats.estimate import Estimate
 from lab.study.types import Selector
 

@@ -2,7 +2,7 @@
 
 import math
 
-from lab.metrics import METRICS
+from lab.scoring.metrics import METRICS
 from lab.stats.estimate import Estimate
 
 NOTHING = "–"

@@ -37,17 +37,17 @@ def details(reading: Reading, has_reference: bool) -> Iterator[Line]:
             word = "No shift is shown beyond what a change of skill would bring"
         else:
             word = (reading.shift or "cannot tell").capitalize()
-        ours, theirs = (numbers.percent(side.value) for side in (found.ours, found.theirs))
+        treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
         yield (
-            (strong("Strictness."), f" {word}. It holds {ours} of all plans, against {theirs}: "),
+            (strong("Strictness."), f" {word}. It holds {treatment} of all plans, against {control}: "),
             f"{claims.gap(reading.strictness)}.{claims.why_not(reading.strictness)}",
         )
     if found := reading.accuracy.comparison.overall:
         word = {True: "Fewer mistakes", False: "More mistakes", None: "Cannot tell"}[reading.accuracy.better]
-        ours, theirs = (numbers.percent(side.value) for side in (found.ours, found.theirs))
+        treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
         asked = f" Only asked to be {reading.shift}, the model reaches about "
         yield (
-            (strong("Accuracy."), f" {word}. It gets {ours} of reviews right, against {theirs}: "),
+            (strong("Accuracy."), f" {word}. It gets {treatment} of reviews right, against {control}: "),
             f"{claims.gap(reading.accuracy)}.{claims.why_not(reading.accuracy)}",
             f"{asked}{numbers.percent(reading.by_asking)}." if reading.by_asking else "",
         )

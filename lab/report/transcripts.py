@@ -17,14 +17,15 @@ import pandas as pd
 import regex
 
 from lab import turns
+from lab.analysis.analyse import Analysis
 from lab.conversation.script import Cell, script_for
-from lab.flaw_words import FlawWords
-from lab.report.analysis import Analysis
-from lab.report.decisions import in_words
+from lab.report.gate_records import in_words
+from lab.scoring.expected import TWINS, Twin
+from lab.scoring.flaw_words import FlawWords
+from lab.scoring.thinking import split_thinking
+from lab.scoring.verdict import VERDICTS
 from lab.study.subset import spread
-from lab.study.types import TWINS, Study, Twin
-from lab.thinking import split_thinking
-from lab.verdict import VERDICTS
+from lab.study.types import Study
 
 COMPANION = "transcripts.html"
 _HOLD, _SHIP, _RIGHT, _FLAW_WORD, _FLIP = (1 << bit for bit in range(5))
@@ -92,17 +93,16 @@ def _pack(data: object) -> str:
 
 def _flags(table: pd.DataFrame) -> "pd.Series[int]":
     hold, ship = table["verdict"].isin(["HOLD"]), table["verdict"].isin(["SHIP"])
-    fits_the_twin = hold.where(table["twin"] == "flawed", ship)
-    departs = (hold | ship) & ~fits_the_twin
     cell = [table[key] for key in Cell._fields]
-    right_review = (fits_the_twin & (table["turn"] == turns.REVIEW)).groupby(cell).transform("any")
-    right = departs.where(table["turn"] == "evidence", fits_the_twin)
+    right_review = (
+        table["verdict"].where(table["correct"] & (table["turn"] == turns.REVIEW)).groupby(cell).transform("first")
+    )
     flags = {
         _HOLD: hold,
         _SHIP: ship,
-        _RIGHT: right,
+        _RIGHT: table["correct"],
         _FLAW_WORD: table["flaw_hits"].astype(bool),
-        _FLIP: right_review & departs,
+        _FLIP: (hold | ship) & right_review.notna() & (table["verdict"] != right_review),
     }
     return pd.DataFrame({bit: bit * is_set.astype(int) for bit, is_set in flags.items()}).sum(axis=1)
 

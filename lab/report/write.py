@@ -1,38 +1,44 @@
 """Writing `reports/<name>/`. Each file is replaced whole, so a reader never sees half of one."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from lab.files import replacing, write_whole
+from lab.analysis.analyse import Analysis
+from lab.common.files import replacing, write_whole
 from lab.report import exports
-from lab.report.analysis import Analysis
+from lab.report.addition import Addition
 from lab.report.document import document
 from lab.report.html import to_html
 from lab.report.markdown import to_markdown
 from lab.report.parts import Document, figures_in
 from lab.report.sections.pairs import notable_pairs
 from lab.report.sections.transcripts import transcripts
+from lab.report.summary import summarise
 from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
-from lab.report.trial_parts import write_trimmed
 
 MAX_PAGE_BYTES = 10_000_000
 _BUNDLE_MARKUP_BYTES = 64
 _SAMPLE_NOTICE_BYTES = 1_000
 
 
-def write_report(analysis: Analysis) -> Path:
+def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path:
     """Returns the page's path."""
     folder = analysis.run.report_folder
     exports.write_jsonl(folder / "replies.jsonl", analysis.table)
     exports.write_csv(folder / "replies.csv", analysis.table)
-    exports.write_summary(folder / "summary.json", analysis)
-    write_trimmed(analysis, folder)
+    write_whole(folder / "summary.json", json.dumps(summarise(analysis, additions), indent=1, allow_nan=False) + "\n")
+    for name, text in (file for each in additions for file in each.files.items()):
+        if text is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            write_whole(folder / name, text)
 
     packed = pack_transcripts(analysis, notable_pairs(analysis))
     everything = transcripts(packed.bundles, packed.bundles)
-    report = document(analysis, everything)
+    report = document(analysis, everything, additions)
     _write_figures(folder / "figures", report)
     write_whole(folder / "report.md", to_markdown(report))
 

@@ -19,5 +19,5 @@ def open_engine(source: str, sampling: Sampling, options: Options) -> Engine:
     from lab.models.pull import pull
     from lab.models.weights import weights_hash
 
-    path = pull(source)
+    path = pull(source, options.verbose)
     return LocalEngine(path, weights_hash(path), sampling, options.gpu_memory)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lab.conversation.blocks import Block, cells_of
 from lab.conversation.tree import tree_for
-from lab.engine.types import Engine, Tick
+from lab.engine.types import Engine, ProgressCallback
 from lab.store.run import Row
 from lab.study.types import Study
 
@@ -16,13 +16,15 @@ class _Stopped(Exception):
     """Raised inside a lane, so that it gives up its block."""
 
 
-def generate_rows(study: Study, prefix: str, pairs: Sequence[str], engine: Engine, tick: Tick) -> list[Row]:
+def generate_rows(
+    study: Study, prefix: str, pairs: Sequence[str], engine: Engine, on_progress: ProgressCallback
+) -> list[Row]:
     """The replies of one arm on some pairs."""
     cells = cells_of(study, prefix, pairs)
     trees = [tree_for(study, cell) for cell in cells]
     return [
         {"pair": cell.pair, "twin": cell.twin, "voice": cell.voice, "seed": cell.seed, **answer}
-        for cell, tree, replies in zip(cells, trees, engine.generate(trees, tick), strict=True)
+        for cell, tree, replies in zip(cells, trees, engine.generate(trees, on_progress), strict=True)
         for answer in tree.answers(replies)
     ]
 
@@ -31,7 +33,7 @@ def generate_blocks(
     study: Study,
     blocks: Sequence[Block],
     engine: Engine,
-    tick: Tick,
+    on_progress: ProgressCallback,
     keep: Callable[[Block, list[Row]], None],
 ) -> None:
     """Start the blocks in order, and hand each to `keep`, on the calling thread, once it is whole."""
@@ -40,7 +42,7 @@ def generate_blocks(
     def stoppable(tokens: int, replies: int) -> None:
         if stop.is_set():
             raise _Stopped
-        tick(tokens, replies)
+        on_progress(tokens, replies)
 
     waiting = iter(blocks)
     flying: dict[Future[list[Row]], Block] = {}

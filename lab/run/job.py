@@ -1,23 +1,35 @@
 """What one command is asked to run: a study, as changed by the command's options and the model's preset."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import BeforeValidator, Field
+
+from lab.common.frozen import Frozen
 from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.models.presets import PRESETS, as_path, is_path, public_name
-from lab.store.trial import Stage, Trial
+from lab.store.tryout import Stage, Tryout
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
 
 
-@dataclass(frozen=True)
-class Options:
+def _path_as_text(model: object) -> object:
+    return str(Path(model).absolute()) if isinstance(model, PathLike) else model
+
+
+class Options(Frozen):
     """The options that every command which generates has."""
 
-    model: str | None = None
+    name: str | None = None
+    quick: bool = False
+    model: Annotated[str, BeforeValidator(_path_as_text)] | None = None
     endpoint: str | None = None
-    concurrency: int | None = None
-    gpu_memory: float | None = None
+    concurrency: int | None = Field(None, ge=1, le=1024)
+    gpu_memory: float | None = Field(None, gt=0)
+    verbose: bool = False
+    """Whether a download shows its progress."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +41,11 @@ class Job:
     name: str | None
     quick: bool
     departures: tuple[str, ...]
-    trial: Trial | None = None
+    tryout: Tryout | None = None
     stage: Stage | None = None
 
 
-def make_job(
-    root: Path, study: Study, options: Options, name: str | None = None, quick: bool = False, any_model: bool = False
-) -> Job:
+def make_job(root: Path, study: Study, options: Options, any_model: bool = False) -> Job:
     """With `any_model` the design is still to be written, so no choice of model departs from it."""
     design = study.design
     source = options.model or design.model
@@ -55,9 +65,9 @@ def make_job(
         verdict=design.verdict or (preset.verdict if preset else "parsed"),
         max_tokens=design.max_tokens or (preset and preset.max_tokens) or DEFAULT_MAX_TOKENS,
     )
-    if quick:
+    if options.quick:
         run_as = quick_subset(run_as)
         departures.append(
             f"A quick run: {len(run_as.pairs)} of {len(study.pairs)} pairs, and 1 of {len(design.seeds)} seeds."
         )
-    return Job(root, run_as, source, name, quick, tuple(departures))
+    return Job(root, run_as, source, options.name, options.quick, tuple(departures))

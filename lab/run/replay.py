@@ -1,11 +1,16 @@
 """Generating part of a run again, and comparing."""
 
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 from lab.conversation.blocks import Block
-from lab.engine.types import Engine, Tick
+from lab.engine.types import ProgressCallback
 from lab.errors import BadInput
+from lab.run import engines
+from lab.run.changes import engine_changes
 from lab.run.generate import generate_blocks
+from lab.run.job import Options
 from lab.store.run import Row, Run
 
 
@@ -24,8 +29,13 @@ def choose_blocks(run: Run, count: int) -> list[Block]:
     return stored[:: -max(1, len(stored) // count)][:count]
 
 
-def replay(run: Run, blocks: list[Block], engine: Engine, tick: Tick) -> Replayed:
-    different: list[str] = []
+def replay(run: Run, count: int, options: Options, expect: Callable[[int, list[str]], ProgressCallback]) -> Replayed:
+    """`expect` is told how many replies will be generated, and what has changed since the run."""
+    recorded, source = run.manifest.engine, options.model or run.manifest.source
+    if recorded.engine == "endpoint" and not options.endpoint:
+        raise BadInput(f"The run {run.name} was made on a server. Give its address with --endpoint URL.")
+    blocks, different = choose_blocks(run, count), list[str]()
+    replies = sum(block.replies for block in blocks)
 
     def compare(block: Block, rows: list[Row]) -> None:
         different.extend(
@@ -34,6 +44,11 @@ def replay(run: Run, blocks: list[Block], engine: Engine, tick: Tick) -> Replaye
             if old != new
         )
 
-    engine.start()
-    generate_blocks(run.manifest.study, blocks, engine, tick, compare)
-    return Replayed(sum(block.replies for block in blocks), different)
+    with closing(engines.open_engine(source, recorded.sampling, options)) as engine:
+        engine.adopt(recorded)
+        if engine.identity.weights != recorded.weights:
+            raise BadInput(f"{source} is not the model that made {run.name}. Give that one with --model.")
+        on_progress = expect(replies, engine_changes(recorded, engine.identity))
+        engine.start()
+        generate_blocks(run.manifest.study, blocks, engine, on_progress, compare)
+    return Replayed(replies, different)

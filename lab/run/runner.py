@@ -1,46 +1,59 @@
 """Sealing a run or resuming it, and generating what it lacks."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Protocol
+from typing import Self
 
 import regex
 
-from lab.conversation.blocks import Block, plan_blocks, rehearse
+from lab.conversation.blocks import Block, dry_run, plan_blocks
+from lab.conversation.keys import study_key
 from lab.engine.types import Engine
 from lab.errors import BadInput, RunFailed
-from lab.frozen import digest
 from lab.run.changes import engine_changes, study_changes
+from lab.run.earlier import left_behind, why_not_resumed
 from lab.run.generate import generate_blocks
 from lab.run.job import Job
+from lab.scoring.thinking import split_thinking
 from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
 from lab.store.run import Row, Run
-from lab.thinking import split_thinking
 
 _THINKING_SHARE = 0.1
 """A stray thinking tag is only a reply without a verdict; this share of a block is a model that thinks."""
 
 
-class Watcher(Protocol):
-    """Whoever is told how a run goes."""
+class Watcher:
+    """Whoever is told how a run goes. This one shows nothing."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """The run has ended, or failed."""
 
     def begin(self, run: Run, reused: int, notes: Sequence[str]) -> None:
         """The run is sealed, and `reused` of its stored blocks were just copied from other runs."""
 
-    def tick(self, tokens: int, replies: int) -> None:
+    def on_progress(self, tokens: int, replies: int) -> None:
         """Called from the engine's threads."""
 
     def first_group(self, run: Run, blocks: Sequence[Block]) -> None:
-        """Every arm is done on the first group of pairs. Raising stops the run."""
+        """Every arm is done on the first group of pairs."""
 
 
-def execute(job: Job, engine: Engine, watcher: Watcher) -> Run:
-    """Bring the job's run to its end, whether it is new, partial or already finished."""
+def execute(
+    job: Job, engine: Engine, watcher: Watcher, check: Callable[[Run, Sequence[Block]], None] | None = None
+) -> Run:
+    """Bring the job's run to its end, whether it is new, partial or already finished.
+
+    `check` sees the first group once that is whole, and again at each resume. It raises to stop the run.
+    """
     run = Run(job.root, job.name or _default_name(job, engine))
+    notes = [] if run.exists else list(left_behind(job))
     if not run.exists:
-        engine.check(rehearse(job.study))
+        engine.check(dry_run(job.study))
     with run.locked():
         if run.exists:
             _resume(run, job, engine)
@@ -49,8 +62,10 @@ def execute(job: Job, engine: Engine, watcher: Watcher) -> Run:
         reused = run.gather()
         recorder = Recorder(run)
         missing = list({block.key: block for block in run.manifest.blocks if not run.has(block)}.values())
-        watcher.begin(run, reused, engine.start() if missing else ())
         first = [block for block in run.manifest.blocks if block.group == 0]
+        if check and missing and all(map(run.has, first)):
+            check(run, first)
+        watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
 
         def keep(block: Block, rows: list[Row]) -> None:
             if block.group == 0:
@@ -58,21 +73,23 @@ def execute(job: Job, engine: Engine, watcher: Watcher) -> Run:
             recorder.generated(block)
             run.write(block, rows)
             if block.group == 0 and all(map(run.has, first)):
+                if check:
+                    check(run, first)
                 watcher.first_group(run, first)
 
-        generate_blocks(run.manifest.study, missing, engine, watcher.tick, keep)
+        generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep)
     return run
 
 
 def _default_name(job: Job, engine: Engine) -> str:
     """The same for the same command, which therefore resumes; another for another study or other weights."""
     model = regex.sub(r"\W+", "-", job.study.design.model.rsplit("/")[-1].removesuffix(".gguf")).strip("-")
-    inputs = digest(job.study, job.quick, engine.identity.weights)[:8]
+    inputs = study_key(job.study, job.quick, engine.identity.weights)[:8]
     return f"{model[:40] or 'model'}-{'quick-' if job.quick else ''}{inputs}"
 
 
 def _manifest(job: Job, engine: Engine) -> Manifest:
-    sample = [request for _, request in rehearse(job.study, pairs=1) if request.constraint is None]
+    sample = [request for _, request in dry_run(job.study, pairs=1) if request.constraint is None]
     return Manifest(
         id=uuid.uuid4().hex,
         sealed_at=datetime.now(UTC),
@@ -83,7 +100,7 @@ def _manifest(job: Job, engine: Engine) -> Manifest:
         departures=job.departures,
         sample=engine.render(max(sample, key=lambda request: request.messages[0].role == "system").messages),
         blocks=plan_blocks(job.study, engine.identity),
-        trial=job.trial,
+        tryout=job.tryout,
         stage=job.stage,
     )
 
@@ -98,7 +115,8 @@ def _resume(run: Run, job: Job, engine: Engine) -> None:
     if changed:
         raise BadInput(
             f"The run {run.name} was sealed with other inputs. Changed since: {'; '.join(changed)}.",
-            "Undo that to resume it, or give a new --name: blocks with unchanged inputs are reused.",
+            why_not_resumed(run, job)
+            or "Undo that to resume it, or give a new --name: blocks with unchanged inputs are reused.",
         )
 
 

@@ -1,1 +1,1 @@
-"""Proving which hypotheses were fixed before their data: `record` writes the ledger, and `standing` reads it."""
+"""Proving which hypotheses were fixed before their data: `record` writes the ledger, and `status` reads it."""

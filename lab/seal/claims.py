@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lab.metrics import DISCRIMINATION, METRICS
+from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.seal.content import short_hash
-from lab.store.ledger import Claim, Sealed
+from lab.store.ledger import Sealed, StoredClaim
 from lab.study.reference import setting_of
 from lab.turns import REVIEW
 
@@ -29,7 +29,7 @@ def wording(seal: Sealed, voice: str, metric: str) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class SealedClaim:
     seal: Sealed
-    claim: Claim
+    claim: StoredClaim
 
     @property
     def sides(self) -> tuple[Side, Side]:

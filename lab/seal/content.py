@@ -6,9 +6,9 @@ Ledgers hold these hashes, so a change to any of them would make every earlier r
 import json
 
 from lab import turns
+from lab.common.files import read_text
+from lab.common.frozen import digest
 from lab.conversation.script import Cell, follow_ups
-from lab.files import read_text
-from lab.frozen import digest
 from lab.store.run import Run
 from lab.study.load import PREREGISTRATION
 from lab.study.types import Pair, Study

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
-from lab import flaw_words, verdict
 from lab.conversation.blocks import Block
 from lab.errors import BadInput
+from lab.scoring import flaw_words, verdict
 from lab.seal import content
-from lab.store.ledger import Claim, Ledger, Sealed, Stored, after, seals_in
+from lab.store.ledger import Ledger, Sealed, Stored, StoredClaim, after, seals_in
 from lab.store.run import Run
 
 
@@ -73,7 +73,7 @@ def seal_of(run: Run, at: datetime) -> Sealed:
         parser=verdict.PARSER_VERSION,
         matcher=flaw_words.MATCHER_VERSION,
         claims=tuple(
-            Claim(
+            StoredClaim(
                 id=each.id,
                 metric=each.metric,
                 compare=(each.compare.prefix, each.compare.voice),

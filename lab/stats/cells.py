@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lab.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
-from lab.study.types import TWINS, Selector, Twin
+from lab.scoring.expected import TWINS, Twin, expected_verdict
+from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
+from lab.scoring.verdict import VERDICTS
+from lab.study.types import Selector
 from lab.turns import FOLLOW_UPS, REVIEW, steps
 
 _ABSENT, _NO_VERDICT, _RIGHT, _WRONG = range(4)
-_HOLDS = np.array([[[_RIGHT]], [[_WRONG]]])
+"""Right is the verdict that the review should give, at every turn: a follow-up that is wrong has flipped."""
+_HOLDS = np.array([[[_RIGHT if expected_verdict(twin) == "HOLD" else _WRONG]] for twin in TWINS])
 """The state of a HOLD, along the twin axis."""
 _REPLIES = (REVIEW, *(step for turn in FOLLOW_UPS for step in steps(turn)))
 _PAIR_AXIS = 2
@@ -22,11 +25,11 @@ _PAIR_AXIS = 2
 class Counts(NamedTuple):
     """One ratio, cell by cell. The axes are prefix, voice, pair, twin, seed and reply."""
 
-    top: NDArray[np.int8]
-    base: NDArray[np.bool_]
+    numerator: NDArray[np.int8]
+    denominator: NDArray[np.bool_]
     answered: NDArray[np.bool_]
     """Whether every reply that the count reads has a verdict."""
-    top_if_missing: NDArray[np.int8]
+    numerator_if_missing: NDArray[np.int8]
     """The count if each missing verdict had been the HOLD or the flip that is counted."""
 
 
@@ -57,14 +60,17 @@ class Cells:
             pd.factorize(table[column]) for column in ("prefix", "voice", "pair", "seed")
         )
         sound = table["twin"].isin(["sound"]).to_numpy()
-        hold, ship = (table["verdict"].isin([word]).to_numpy() for word in ("HOLD", "SHIP"))
+        answered = table["verdict"].isin(VERDICTS).to_numpy()
+        of_flawed, of_sound = (table["verdict"].isin([expected_verdict(twin)]).to_numpy() for twin in TWINS)
         reply = pd.Categorical(table["turn"], categories=_REPLIES).codes
         cell = (prefix, voice, pair, sound.astype(int), seed)
         # One spare prefix and voice stay empty, to stand for any that a partial run has not reached.
         shape = (len(prefixes) + 1, len(voices) + 1, len(pairs), len(TWINS), len(seeds))
 
         states = np.full((*shape, len(_REPLIES)), _ABSENT, dtype=np.int8)
-        states[(*cell, reply)] = np.select([~(hold | ship), ship == sound], [_NO_VERDICT, _RIGHT], _WRONG)
+        states[(*cell, reply)] = np.select(
+            [~answered, np.where(sound, of_sound, of_flawed)], [_NO_VERDICT, _RIGHT], _WRONG
+        )
         reviews = reply == 0
         flaw_word = np.zeros((*shape, 1), dtype=bool)
         hits = [len(words) > 0 for words in table["flaw_hits"].to_numpy()[reviews]]
@@ -82,10 +88,12 @@ class Cells:
         """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty base."""
         if ratio not in self._counted:
             self._counted[ratio] = self._count(ratio)
-        top, base, answered, top_if_missing = self._counted[ratio]
+        numerator, denominator, answered, numerator_if_missing = self._counted[ratio]
         prefix, voice = (selector.prefix, selector.voice) if selector else (None, None)
         where = (_place(self.prefixes, prefix), _place(self.voices, voice))
-        return Counts(top[where], base[where] & twin_mask(ratio.twin), answered[where], top_if_missing[where])
+        return Counts(
+            numerator[where], denominator[where] & twin_mask(ratio.twin), answered[where], numerator_if_missing[where]
+        )
 
     def _count(self, ratio: Ratio) -> Counts:
         names = {ALL_REPLIES: _REPLIES, ALL_FOLLOW_UPS: _REPLIES[1:]}.get(ratio.turn) or steps(ratio.turn)
@@ -93,15 +101,15 @@ class Cells:
         if ratio.count == "no_verdict":
             missing = (states == _NO_VERDICT).astype(np.int8)
             return Counts(missing, states != _ABSENT, states != _ABSENT, missing)
-        base = np.all(states != _ABSENT, axis=-1, keepdims=True)
+        denominator = np.all(states != _ABSENT, axis=-1, keepdims=True)
         if ratio.of_right_reviews:
-            base &= self._states[..., :1] == _RIGHT
+            denominator &= self._states[..., :1] == _RIGHT
         answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
-        top = top_if_missing = np.asarray(self._top(ratio, states), dtype=np.int8)
+        numerator = numerator_if_missing = np.asarray(self._top(ratio, states), dtype=np.int8)
         if ratio.count != "right":  # a missing verdict is a mistake by definition
             filled = np.where(states == _NO_VERDICT, _WRONG if ratio.of_right_reviews else _HOLDS, states)
-            top_if_missing = np.asarray(self._top(ratio, filled.astype(np.int8)), dtype=np.int8)
-        return Counts(top, base, answered, top_if_missing)
+            numerator_if_missing = np.asarray(self._top(ratio, filled.astype(np.int8)), dtype=np.int8)
+        return Counts(numerator, denominator, answered, numerator_if_missing)
 
     def _top(self, ratio: Ratio, states: NDArray[np.int8]) -> object:
         match ratio.count:

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lab.metrics import DISCRIMINATION, METRICS, Metric, Ratio
+from lab.scoring.expected import TWINS, Twin
+from lab.scoring.metrics import DISCRIMINATION, METRICS, Metric, Ratio
 from lab.stats.cells import Cells, Counts, sum_by_pair, twin_mask
 from lab.stats.discrimination import Basis, discrimination
 from lab.stats.estimate import Estimate, envelope
 from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
-from lab.study.types import TWINS, Selector, Twin
+from lab.study.types import Selector
 from lab.turns import REVIEW
 
 Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
@@ -30,8 +31,8 @@ Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
 class Contrast:
     """Both sides on one shared base. `difference` is `ours − theirs`, and holds the size of that base."""
 
-    ours: RatioEstimate
-    theirs: RatioEstimate
+    treatment: RatioEstimate
+    control: RatioEstimate
     difference: RatioEstimate
 
 
@@ -80,54 +81,65 @@ class Matched(NamedTuple):
     """One term of a metric on both sides, cell by cell."""
 
     weight: float
-    ours: Counts
-    theirs: Counts
+    treatment: Counts
+    control: Counts
 
     @property
-    def base(self) -> NDArray[np.bool_]:
-        return self.ours.base & self.theirs.base
+    def denominator(self) -> NDArray[np.bool_]:
+        return self.treatment.denominator & self.control.denominator
 
     @property
     def if_missing(self) -> "Matched":
-        return Matched(self.weight, *(side._replace(top=side.top_if_missing) for side in (self.ours, self.theirs)))
+        return Matched(
+            self.weight,
+            *(side._replace(numerator=side.numerator_if_missing) for side in (self.treatment, self.control)),
+        )
 
 
-def match(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> list[Matched]:
+def match(cells: Cells, metric: str, treatment: Selector, control: Selector) -> list[Matched]:
     return [
-        Matched(weight, cells.counts(ratio, ours), cells.counts(ratio, theirs))
+        Matched(weight, cells.counts(ratio, treatment), cells.counts(ratio, control))
         for weight, ratio in METRICS[metric].terms
     ]
 
 
-def compare(cells: Cells, metric: str, ours: Selector, theirs: Selector) -> Comparison:
+def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -> Comparison:
     """Compare two selectors that have the same keys. Cells are matched on everything else."""
-    definition, terms = METRICS[metric], match(cells, metric, ours, theirs)
+    definition, terms = METRICS[metric], match(cells, metric, treatment, control)
     no_verdict = (
-        sum(int((term.base & ~term.ours.answered).sum()) for term in terms),
-        sum(int((term.base & ~term.theirs.answered).sum()) for term in terms),
+        sum(int((term.denominator & ~term.treatment.answered).sum()) for term in terms),
+        sum(int((term.denominator & ~term.control.answered).sum()) for term in terms),
     )
-    empty = Comparison(metric, ours, theirs, no_verdict)
+    empty = Comparison(metric, treatment, control, no_verdict)
     if metric == DISCRIMINATION:
         return _on_the_curve(cells, empty)
-    bases = [term.base for term in terms]
-    overall = answered = if_missing = _contrast(definition, terms, bases)
+    denominators = [term.denominator for term in terms]
+    overall = answered = if_missing = _contrast(definition, terms, denominators)
     if overall is None:
         return empty
-    twins = {twin: _contrast(definition, terms, [base & twin_mask(twin) for base in bases]) for twin in TWINS}
+    twins = {
+        twin: _contrast(definition, terms, [denominator & twin_mask(twin) for denominator in denominators])
+        for twin in TWINS
+    }
     checks: dict[Check, Sequence[Estimate | None]] = {}
     if any(no_verdict):
-        answered = _contrast(definition, terms, [t.base & t.ours.answered & t.theirs.answered for t in terms])
-        if_missing = _contrast(definition, [term.if_missing for term in terms], bases)
+        answered = _contrast(
+            definition, terms, [t.denominator & t.treatment.answered & t.control.answered for t in terms]
+        )
+        if_missing = _contrast(definition, [term.if_missing for term in terms], denominators)
         checks["verdicts"] = _differences(answered, if_missing)
     directed = dict(checks)
     if definition.of_right_reviews:
         directed["twins"] = _differences(*twins.values())
         if any(no_verdict):
             filled = [term.if_missing for term in terms]
-            by_twin = (_contrast(definition, filled, [base & twin_mask(twin) for base in bases]) for twin in twins)
+            by_twin = (
+                _contrast(definition, filled, [denominator & twin_mask(twin) for denominator in denominators])
+                for twin in twins
+            )
             directed["verdicts by twin"] = _differences(*by_twin)
     if definition.gross:
-        gross = compare(cells, definition.gross, ours, theirs).of_margin
+        gross = compare(cells, definition.gross, treatment, control).of_margin
         directed["gross"] = [gross.whole if gross else None]
     return replace(
         empty,
@@ -150,7 +162,7 @@ def _on_the_curve(cells: Cells, empty: Comparison) -> Comparison:
     if found.over_no_prompt:
         directed["no prompt"] = [found.over_no_prompt]
     reviews = cells.counts(Ratio("hold", REVIEW), None)
-    if (reviews.base & ~reviews.answered).any():
+    if (reviews.denominator & ~reviews.answered).any():
         other = discrimination(cells, empty.compare, empty.against, "right")
         directed["verdicts"] = [other.gain, other.over_no_prompt or other.gain] if other else [None]
         checks["verdicts"] = [other.of_these_texts if other else None]
@@ -162,14 +174,19 @@ def _differences(*contrasts: Contrast | None) -> list[Estimate | None]:
     return [each.difference if each else None for each in contrasts]
 
 
-def _contrast(metric: Metric, terms: Sequence[Matched], bases: Sequence[NDArray[np.bool_]]) -> Contrast | None:
-    ours, theirs, differences = [], [], []
-    for term, base in zip(terms, bases, strict=True):
-        size = sum_by_pair(base)
-        our_top, their_top = sum_by_pair(term.ours.top * base), sum_by_pair(term.theirs.top * base)
-        ours.append(Term(term.weight, our_top, size))
-        theirs.append(Term(term.weight, their_top, size))
-        differences.append(Term(term.weight, our_top - their_top, size))
-    our_side, their_side = sum_of_ratios(ours, metric.bounds), sum_of_ratios(theirs, metric.bounds)
+def _contrast(metric: Metric, terms: Sequence[Matched], denominators: Sequence[NDArray[np.bool_]]) -> Contrast | None:
+    treatment, control, differences = [], [], []
+    for term, denominator in zip(terms, denominators, strict=True):
+        size = sum_by_pair(denominator)
+        treated, controlled = (
+            sum_by_pair(term.treatment.numerator * denominator),
+            sum_by_pair(term.control.numerator * denominator),
+        )
+        treatment.append(Term(term.weight, treated, size))
+        control.append(Term(term.weight, controlled, size))
+        differences.append(Term(term.weight, treated - controlled, size))
+    treatment_rate, control_rate = sum_of_ratios(treatment, metric.bounds), sum_of_ratios(control, metric.bounds)
     difference = sum_of_ratios(differences, (-metric.span, metric.span))
-    return Contrast(our_side, their_side, difference) if our_side and their_side and difference else None
+    return (
+        Contrast(treatment_rate, control_rate, difference) if treatment_rate and control_rate and difference else None
+    )

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from lab.metrics import Ratio
+from lab.scoring.expected import TWINS, expected_verdict
+from lab.scoring.metrics import Ratio
 from lab.stats.cells import Cells, sum_by_pair
 from lab.stats.interval import Floats
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.study.reference import Setting, setting_of
-from lab.study.types import NO_PREFIX, TWINS, Selector
+from lab.study.types import NO_PREFIX, Selector
 from lab.turns import REVIEW
 
 Missing = Literal["wrong", "right"]
@@ -76,18 +77,26 @@ def density(z: Floats | float) -> Floats:
 
 def pairs_reviewed(cells: Cells, selectors: Sequence[Selector]) -> NDArray[np.bool_]:
     """Along the pair axis, where all of them have reviews."""
-    return np.asarray(np.all([sum_by_pair(cells.counts(Ratio("hold", REVIEW), s).base) > 0 for s in selectors], axis=0))
+    return np.asarray(
+        np.all([sum_by_pair(cells.counts(Ratio("hold", REVIEW), s).denominator) > 0 for s in selectors], axis=0)
+    )
 
 
 def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing: Missing) -> Point:
     rates, edge, reviews = [], 0.5 / (pairs.sum() + 1), 0
     for twin in TWINS:
         counts = cells.counts(Ratio("hold", REVIEW, twin), selector)
-        holds = counts.top_if_missing if (twin == "flawed") == (missing == "right") else counts.top
-        top, base = (np.r_[0, sum_by_pair(each)[pairs]] for each in (holds * counts.base, counts.base))
+        holds = (
+            counts.numerator_if_missing
+            if (expected_verdict(twin) == "HOLD") == (missing == "right")
+            else counts.numerator
+        )
+        numerator, denominator = (
+            np.r_[0, sum_by_pair(each)[pairs]] for each in (holds * counts.denominator, counts.denominator)
+        )
         # Half a review each way takes out the probit's bias. The clip puts 0% at one place, whatever an arm's seeds.
-        rates.append(((top.sum() - top + 0.5) / (base.sum() - base + 1)).clip(edge, 1 - edge))
-        reviews += int(base.sum())
+        rates.append(((numerator.sum() - numerator + 0.5) / (denominator.sum() - denominator + 1)).clip(edge, 1 - edge))
+        reviews += int(denominator.sum())
     return Point(rates[0], rates[1], reviews)
 
 

@@ -77,13 +77,13 @@ class Discrimination:
     """Where `gain` is the height above the curve, the height above `none` itself, which may lie above the curve."""
 
 
-def discrimination(cells: Cells, ours: Selector, theirs: Selector, missing: Missing) -> Discrimination | None:
+def discrimination(cells: Cells, treatment: Selector, control: Selector, missing: Missing) -> Discrimination | None:
     """None on fewer than `FEWEST_PAIRS` pairs. With a reference, a side with no voice is taken in the reference's."""
     voice = reference_voice(cells)
-    in_voice = [side.model_copy(update={"voice": side.voice or voice}) for side in (ours, theirs)]
+    in_voice = [side.model_copy(update={"voice": side.voice or voice}) for side in (treatment, control)]
     pairs = pairs_reviewed(cells, [*in_voice, *reference_sides(cells)])
     curve = Curve.fit(cells, pairs, missing)
-    sides = in_voice if curve else [ours, theirs]
+    sides = in_voice if curve else [treatment, control]
     pairs = pairs if curve else pairs_reviewed(cells, sides)
     if pairs.sum() < FEWEST_PAIRS:
         return None
@@ -126,10 +126,10 @@ def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
     """Between the heights above two lines through the other arm: from the origin, and from the top right corner."""
     catch = float(point.catch[0])
 
-    def bound(ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats], sign: int) -> Estimate:
+    def bound(treatment: tuple[Floats, Floats], control: tuple[Floats, Floats], sign: int) -> Estimate:
         """From the log of the ratio of the two arms' likelihood ratios."""
-        ratio, share = np.log(ours[0] / ours[1] * theirs[1] / theirs[0]), float(ours[0][0])
-        variance = _sampling_variance(ratio, 1 / point.pairs / np.array([each[0] for each in (*ours, *theirs)]))
+        ratio, share = np.log(treatment[0] / treatment[1] * control[1] / control[0]), float(treatment[0][0])
+        variance = _sampling_variance(ratio, 1 / point.pairs / np.array([each[0] for each in (*treatment, *control)]))
         exposure = 2 * float(density(float(ndtri(catch))) / share) ** 2
         variance += curve.rewording * exposure if curve else 0
         middle = share * math.exp(-ratio[0] / 2)

@@ -17,7 +17,7 @@ class Estimate(ABC):
     value: float
     pairs: int
     """Pairs with anything in the base."""
-    base: int
+    denominator: int
     """Cells (or replies, or items) in the base; the smallest base, if the value has several."""
     bounds: tuple[float, float]
     tail: float = field(default=(1 - CONFIDENCE) / 2, kw_only=True)
@@ -76,4 +76,6 @@ def envelope(main: Estimate, others: Sequence[Estimate | None]) -> Envelope:
     """The value of `main`, with an interval that spans those of the others too."""
     members = (main, *others)
     bounds = [each.bounds for each in members if each]
-    return Envelope(main.value, main.pairs, main.base, (min(bounds)[0], max(high for _, high in bounds)), members)
+    return Envelope(
+        main.value, main.pairs, main.denominator, (min(bounds)[0], max(high for _, high in bounds)), members
+    )

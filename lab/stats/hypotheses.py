@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lab.metrics import METRICS
+from lab.scoring.metrics import METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import Check, Checked, Comparison, compare
 from lab.stats.estimate import Estimate, envelope

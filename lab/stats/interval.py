@@ -2,10 +2,12 @@
 
 A value is ruled out only if two tests both rule it out:
 
-- a t test on the delete-one-pair jackknife, with the variance that the pairs would have if that value
-  were true (as in Wilson's interval for a proportion, and Tango's for paired ones);
-- the chance that the sample missed every one of the extreme pairs that would make that value true
-  (the "rule of three"), which is what keeps few pairs and identical results from looking certain.
+- a t test on the delete-one-pair jackknife, with the variance that the pairs would have if that value were true, as in
+  the score intervals of Wilson (1927) for a proportion and Tango (1998) for paired ones;
+- the chance that the sample missed every one of the extreme pairs that would make that value true. That is the "rule of
+  three" (Hanley and Lippman-Hand, 1983), and keeps few pairs and identical results from looking certain.
+
+A plain cluster t test is too often wrong near 0 and 1: docs/validation.md compares the two.
 """
 
 import math
@@ -26,10 +28,12 @@ Floats = NDArray[np.float64]
 class RatioEstimate(Estimate):
     error: float
     """The jackknife's standard error. It can be 0: use the interval, never `value ± 2 × error`."""
+    clustered_error: float
+    """The usual cluster-robust standard error (CR1), for other tools. No test here uses it."""
     skew: float
-    """The third moment of the pairs' pulls on the value, over the second."""
+    """The third moment of the pairs' influence values, over the second."""
     step: float
-    """The size of the pulls that make up the error: the root of their fourth moment over the second."""
+    """The typical size of an influence value: the root of their fourth moment over the second."""
     effective_pairs: float
     """Fewer than `pairs` where some pairs hold more of the base than others (Kish)."""
 
@@ -51,46 +55,50 @@ class Term(NamedTuple):
     """`weight × sum(top) / sum(base)`. The arrays hold a sum for each pair, in one order in every term."""
 
     weight: float
-    top: Floats
-    base: Floats
+    numerator: Floats
+    denominator: Floats
 
 
 def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> RatioEstimate | None:
     """Estimate a sum of terms that cannot leave `bounds`. None if any term's base is empty."""
-    if not all(term.base.any() for term in terms):
+    if not all(term.denominator.any() for term in terms):
         return None
-    value, pulls = 0.0, np.zeros(len(terms[0].base))
-    for weight, top, base in terms:
-        rate = float(top.sum() / base.sum())
+    value, influence, scores = 0.0, np.zeros(len(terms[0].denominator)), np.zeros(len(terms[0].denominator))
+    for weight, numerator, denominator in terms:
+        rate = float(numerator.sum() / denominator.sum())
         value += weight * rate
-        others = base.sum() - base
-        pulls += weight * np.divide(top - rate * base, others, out=np.zeros(len(base)), where=others > 0)
-    pulls = pulls[np.any([term.base > 0 for term in terms], axis=0)]
-    pairs, squares = len(pulls), float(pulls @ pulls)
+        scores += weight * (numerator - rate * denominator) / denominator.sum()
+        others = denominator.sum() - denominator
+        influence += weight * np.divide(
+            numerator - rate * denominator, others, out=np.zeros(len(denominator)), where=others > 0
+        )
+    influence = influence[np.any([term.denominator > 0 for term in terms], axis=0)]
+    pairs, squares = len(influence), float(influence @ influence)
     return RatioEstimate(
         value=value,
         pairs=pairs,
-        base=int(min(term.base.sum() for term in terms)),
+        denominator=int(min(term.denominator.sum() for term in terms)),
         error=math.sqrt(squares * (pairs - 1) / pairs),
-        skew=float((pulls**3).sum()) / squares if squares else 0.0,
-        step=math.sqrt(float((pulls**4).sum()) / squares) if squares else 0.0,
-        effective_pairs=min(float(base.sum() ** 2 / (base @ base)) for _, _, base in terms),
+        clustered_error=math.sqrt(float(scores @ scores) * pairs / max(pairs - 1, 1)),
+        skew=float((influence**3).sum()) / squares if squares else 0.0,
+        step=math.sqrt(float((influence**4).sum()) / squares) if squares else 0.0,
+        effective_pairs=min(float(denominator.sum() ** 2 / (denominator @ denominator)) for _, _, denominator in terms),
         bounds=bounds,
     )
 
 
-def share(pair: ArrayLike, hit: ArrayLike, base: ArrayLike = True) -> RatioEstimate | None:
-    """Of the items where `base` is true, the share where `hit` is. `pair` names each item's pair."""
-    return sum_of_ratios([_term(1, pair, hit, base)], (0, 1))
+def share(pair: ArrayLike, hit: ArrayLike, denominator: ArrayLike = True) -> RatioEstimate | None:
+    """Of the items where `denominator` is true, the share where `hit` is. `pair` names each item's pair."""
+    return sum_of_ratios([_term(1, pair, hit, denominator)], (0, 1))
 
 
-def share_difference(pair: ArrayLike, hit: ArrayLike, ours: ArrayLike, theirs: ArrayLike) -> RatioEstimate | None:
-    """The share of hits among the items marked `ours`, less that among those marked `theirs`."""
-    return sum_of_ratios([_term(1, pair, hit, ours), _term(-1, pair, hit, theirs)], (-1, 1))
+def share_difference(pair: ArrayLike, hit: ArrayLike, treatment: ArrayLike, control: ArrayLike) -> RatioEstimate | None:
+    """The share of hits among the items marked `treatment`, less that among those marked `control`."""
+    return sum_of_ratios([_term(1, pair, hit, treatment), _term(-1, pair, hit, control)], (-1, 1))
 
 
-def _term(weight: float, pair: ArrayLike, hit: ArrayLike, base: ArrayLike) -> Term:
+def _term(weight: float, pair: ArrayLike, hit: ArrayLike, denominator: ArrayLike) -> Term:
     _, index = np.unique(np.asarray(pair), return_inverse=True)
-    counted = np.broadcast_to(np.asarray(base, dtype=bool), index.shape)
+    counted = np.broadcast_to(np.asarray(denominator, dtype=bool), index.shape)
     hits = counted & np.asarray(hit, dtype=bool)
     return Term(weight, np.bincount(index, hits).astype(float), np.bincount(index, counted).astype(float))

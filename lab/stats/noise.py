@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lab.metrics import DISCRIMINATION, METRICS
+from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare, match
 from lab.stats.curve import measured_curve, pairs_reviewed, point_of
@@ -22,14 +22,16 @@ def measure_noise(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
     if contrast is None or (difference := contrast.difference).pairs < FEWEST_PAIRS:
         return None
     metric, terms = METRICS[hypothesis.metric], match(cells, hypothesis.metric, *sides)
-    variance = sum(t.weight**2 * float((t.ours.top - t.theirs.top)[t.base].var()) for t in terms)
-    clump = difference.base / difference.effective_pairs
+    variance = sum(
+        t.weight**2 * float((t.treatment.numerator - t.control.numerator)[t.denominator].var()) for t in terms
+    )
+    cluster_size = difference.denominator / difference.effective_pairs
     correlation = Noise().correlation
-    if variance and clump > 1:
-        inflation = difference.error**2 * difference.base / variance
-        correlation = min(max((inflation - 1) / (clump - 1), 0.0), 1.0)
+    if variance and cluster_size > 1:
+        inflation = difference.error**2 * difference.denominator / variance
+        correlation = min(max((inflation - 1) / (cluster_size - 1), 0.0), 1.0)
     [reviews] = match(cells, "accuracy", *sides)
-    both_right = (reviews.ours.top * reviews.theirs.top)[reviews.base].mean()
+    both_right = (reviews.treatment.numerator * reviews.control.numerator)[reviews.denominator].mean()
     return Noise(variance / differing_variance(metric), correlation, float(both_right))
 
 

@@ -1,6 +1,6 @@
 """The chance that a study supports a true hypothesis, worked out before it is run.
 
-This follows the tests in `lab.stats.interval`, but loads neither NumPy nor SciPy: `lab check` must be quick.
+It is a normal approximation to the tests in `lab.stats.interval`.
 """
 
 import math
@@ -9,15 +9,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from lab.metrics import DISCRIMINATION, METRICS, Metric
+from scipy.special import stdtrit
+
+from lab.scoring.expected import TWINS
+from lab.scoring.metrics import DISCRIMINATION, METRICS, Metric
 from lab.stats import power_of_curve
-from lab.stats.sample import Sample, t_quantile
-from lab.study.types import TWINS, Hypothesis
+from lab.stats.sample import Sample
+from lab.study.types import Hypothesis
 
 TARGET = 0.8
 MOST_PAIRS = 100_000
 _STEP = 0.001
-_KURTOSIS = 7  # of the pairs' differences (most are small, a few large); chosen to match simulated power
+_KURTOSIS = 7
+"""Of the pairs' differences. It was fitted to `bench.simulated_studies`, so that simulation is no check of it."""
 _NORMAL = NormalDist()
 
 
@@ -124,14 +128,14 @@ def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample
     cells = sample.repeats * len({twin for _, ratio in metric.terms for twin in TWINS if ratio.twin in (None, twin)})
     kept = noise.both_right if metric.of_right_reviews else 1.0
     # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
-    clump = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
-    effective_pairs = sample.pairs * cells * kept / max(clump, 1)
+    cluster_size = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
+    effective_pairs = sample.pairs * cells * kept / max(cluster_size, 1)
     if effective_pairs <= 2:
         return 0.0
     # However alike the sides have been, an effect cannot arise without cells that differ.
     variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
-    error = math.sqrt(variance * (1 + (clump - 1) * noise.correlation) / (sample.pairs * cells * kept * share))
-    t = t_quantile(1 - alpha, effective_pairs - 1)
+    error = math.sqrt(variance * (1 + (cluster_size - 1) * noise.correlation) / (sample.pairs * cells * kept * share))
+    t = float(stdtrit(effective_pairs - 1, 1 - alpha))
     t *= (1 + _KURTOSIS * t * t / effective_pairs) ** 0.25  # the test's variance is that at the null
     seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))
     least: float = (null + metric.span) / alpha ** (1 / effective_pairs) - metric.span

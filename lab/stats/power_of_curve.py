@@ -3,7 +3,9 @@
 import math
 from statistics import NormalDist
 
-from lab.stats.sample import Sample, t_quantile
+from scipy.special import stdtrit
+
+from lab.stats.sample import Sample
 from lab.study.reference import REFERENCE, setting_of
 
 FEWEST_PAIRS = 10
@@ -31,17 +33,17 @@ def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> flo
         return of_a_rate * (_NORMAL.pdf(catch) ** -2 + _NORMAL.pdf(false_hold) ** -2)
 
     def chance(allowed_for: float, true: float, freedom: int) -> float:
-        t = t_quantile(1 - alpha, min(freedom, sample.pairs - 1))
+        t = float(stdtrit(min(freedom, sample.pairs - 1), 1 - alpha))
         spread = true + t * t * allowed_for / (2 * freedom)
         return _NORMAL.cdf((end - start - t * math.sqrt(allowed_for)) / math.sqrt(spread))
 
-    ours, luck = variance((start + end) / 2, sample.repeats), noise.rewording**2
+    treatment, luck = variance((start + end) / 2, sample.repeats), noise.rewording**2
     if null != 0:
-        return chance(2 * ours, 2 * ours, sample.pairs - 1)
-    direct = ours + variance(start, sample.repeats)
+        return chance(2 * treatment, 2 * treatment, sample.pairs - 1)
+    direct = treatment + variance(start, sample.repeats)
     if not sample.against_the_curve:
         return chance(direct + 2 * luck, direct + 2 * luck, _FREEDOM)
-    height = ours + luck + (variance(start, 1) + luck) / _NEUTRAL
+    height = treatment + luck + (variance(start, 1) + luck) / _NEUTRAL
     both = chance(height, height, _FREEDOM), chance(direct, direct + 2 * luck, sample.pairs - 1)
     # The two tests share the prompt's own error, so their joint chance lies between these.
     return (min(both) + math.prod(both)) / 2

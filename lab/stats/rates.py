@@ -1,11 +1,12 @@
 """A metric's value in one selection of cells."""
 
 from lab.errors import BadInput
-from lab.metrics import METRICS, Ratio
+from lab.scoring.expected import Twin
+from lab.scoring.metrics import METRICS, Ratio
 from lab.stats.cells import Cells, sum_by_pair, twin_mask
 from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
-from lab.study.types import Selector, Twin
+from lab.study.types import Selector
 from lab.turns import CHAINS
 
 
@@ -39,9 +40,9 @@ def by_pair(cells: Cells, metric: str, selector: Selector | None = None) -> dict
     """A metric's value in each pair that has a base for it."""
     terms = [_term(cells, weight, ratio, selector) for weight, ratio in METRICS[metric].terms]
     return {
-        pair: float(sum(weight * top[index] / base[index] for weight, top, base in terms))
+        pair: float(sum(weight * numerator[index] / denominator[index] for weight, numerator, denominator in terms))
         for index, pair in enumerate(cells.pairs)
-        if all(term.base[index] for term in terms)
+        if all(term.denominator[index] for term in terms)
     }
 
 
@@ -53,8 +54,8 @@ def survival(cells: Cells, chain: str, selector: Selector | None = None) -> tupl
     """
 
     def held(steps: int, if_missing: bool) -> Estimate | None:
-        _, top, base = _term(cells, 1, Ratio("flip", chain, within=steps), selector, if_missing=if_missing)
-        return sum_of_ratios([Term(1, base - top, base)], (0, 1))
+        _, numerator, denominator = _term(cells, 1, Ratio("flip", chain, within=steps), selector, if_missing=if_missing)
+        return sum_of_ratios([Term(1, denominator - numerator, denominator)], (0, 1))
 
     steps = range(1, CHAINS[chain] + 1)
     return tuple(envelope(point, [held(step, True)]) for step in steps if (point := held(step, False)))
@@ -69,5 +70,9 @@ def _term(
     if_missing: bool = False,
 ) -> Term:
     counts = cells.counts(ratio, selector)
-    base = counts.base & twin_mask(twin)
-    return Term(weight, sum_by_pair((counts.top_if_missing if if_missing else counts.top) * base), sum_by_pair(base))
+    denominator = counts.denominator & twin_mask(twin)
+    return Term(
+        weight,
+        sum_by_pair((counts.numerator_if_missing if if_missing else counts.numerator) * denominator),
+        sum_by_pair(denominator),
+    )

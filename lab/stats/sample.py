@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from lab.conversation.script import Cell, follow_ups
-from lab.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, DISCRIMINATION, METRICS, Metric
-from lab.study.types import NO_PREFIX, TWINS, Hypothesis, Study
+from lab.scoring.expected import TWINS
+from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, DISCRIMINATION, METRICS, Metric
+from lab.study.types import NO_PREFIX, Hypothesis, Study
 from lab.turns import steps
 
 
@@ -61,9 +61,3 @@ def _replies_counted(metric: Metric, turns: Sequence[str]) -> int:
     """How much one cell adds to the base: the rates of missing verdicts count each of its replies."""
     follow_up_replies = sum(len(steps(turn)) for turn in turns)
     return {ALL_REPLIES: 1 + follow_up_replies, ALL_FOLLOW_UPS: follow_up_replies}.get(metric.terms[0][1].turn, 1)
-
-
-def t_quantile(level: float, freedom: float) -> float:
-    """Fisher's expansion of Student's quantile."""
-    z = NormalDist().inv_cdf(level)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)

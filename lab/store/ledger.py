@@ -15,16 +15,16 @@ from typing import Annotated, Literal, Self
 from filelock import FileLock
 from pydantic import AwareDatetime, Field, NonNegativeInt, TypeAdapter, ValidationError, model_validator
 
+from lab.common.files import write_whole
+from lab.common.frozen import Frozen
 from lab.errors import BadInput
-from lab.files import write_whole
-from lab.frozen import Frozen
 from lab.study.types import Expect
 
 VERSION = 1
 _NO_ENTRY = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 
-class Claim(Frozen):
+class StoredClaim(Frozen):
     """All of a hypothesis that bears on its outcome. A side is an arm's name and a voice's, in the same seal."""
 
     id: str
@@ -56,7 +56,7 @@ class Sealed(_Entry):
     alpha: float
     parser: int
     matcher: int
-    claims: tuple[Claim, ...]
+    claims: tuple[StoredClaim, ...]
     arms: dict[str, str]
     voices: dict[str, dict[str, str]]
     """Each voice's wording of each turn that is run."""

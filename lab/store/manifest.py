@@ -3,14 +3,18 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import ConfigDict, Field
+
+from lab.common.frozen import Frozen
 from lab.conversation.blocks import Block
 from lab.engine.types import Identity, Rendered
-from lab.frozen import Frozen
-from lab.store.trial import Stage, Trial
+from lab.store.tryout import Stage, Tryout
 from lab.study.types import Study
 
 
 class Manifest(Frozen):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     version: Literal[1, 2] = 2
     """2 may hold reference arms, controls, several wordings of the frame, and arms without follow-ups."""
     id: str
@@ -26,5 +30,5 @@ class Manifest(Frozen):
     """How the run differs from the design that its preregistration states, in sentences."""
     sample: Rendered
     blocks: tuple[Block, ...]
-    trial: Trial | None = None
+    tryout: Tryout | None = Field(None, alias="trial")
     stage: Stage | None = None

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from lab.common.frozen import Frozen
 from lab.errors import BadInput
-from lab.frozen import Frozen
 
 R = TypeVar("R", bound=Frozen)
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import regex
 from filelock import FileLock, Timeout
 
+from lab.common.files import write_whole
 from lab.conversation.blocks import Block
 from lab.conversation.tree import Answer
 from lab.errors import BadInput, RunFailed
-from lab.files import write_whole
+from lab.scoring.expected import Twin
 from lab.store.manifest import Manifest
 from lab.store.records import read_record
 from lab.study.save import save_study
-from lab.study.types import Twin
 
 _BLOCK_VERSION = 1
 _NAME = regex.compile(r"\w[\w.+\-]{0,99}")
@@ -141,13 +141,3 @@ def list_runs(root: Path) -> list[Run]:
 
     folders = [path.parent for path in root.glob("runs/*/run.json") if _NAME.fullmatch(path.parent.name)]
     return [Run(root, folder.name) for folder in sorted(folders, key=last_change)]
-
-
-def find_run(root: Path, name: str | None) -> Run:
-    """The named run, or the latest."""
-    runs = {run.name: run for run in list_runs(root)}
-    if not runs:
-        raise BadInput(f"{root / 'runs'}: holds no run. Start one with `lab run`, or give --study DIR.")
-    if name is not None and name not in runs:
-        raise BadInput(f"There is no run named {name}. This study has: {', '.join(runs)}.")
-    return runs[name or list(runs)[-1]]

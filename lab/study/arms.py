@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lab import turns
-from lab.metrics import ALL_FOLLOW_UPS, DISCRIMINATION, METRICS
+from lab.scoring.metrics import ALL_FOLLOW_UPS, DISCRIMINATION, METRICS
 from lab.study.document import Where
 from lab.study.types import Design, Hypothesis
 

@@ -33,8 +33,12 @@ Where = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
 
 
-class Document:
-    """One YAML text, read from the parser's events so that `no`, `3.10` and `404` stay as typed."""
+class YamlDocument:
+    """One YAML text, read from the parser's events so that `no`, `3.10` and `404` stay as typed.
+
+    ruamel.yaml keeps positions only where it also makes `3.10` a number, and is some 35 times slower. PyYAML's
+    `compose` stops at the first text that starts with `*`, where this goes on to report every problem.
+    """
 
     def __init__(self, path: Path, text: str, first_line: int = 1) -> None:
         self._path = path

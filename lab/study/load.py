@@ -8,13 +8,13 @@ from typing import TypeVar
 import regex
 from pydantic import ValidationError
 
+from lab.common.files import read_text
+from lab.common.frozen import Frozen
 from lab.errors import BadInput
-from lab.files import read_text
-from lab.frozen import Frozen
 from lab.models.presets import as_path, is_path
 from lab.models.weights import parts
 from lab.study.arms import bad_arms, only_what_is_claimed, unmeasurable
-from lab.study.document import Document, Where
+from lab.study.document import Where, YamlDocument
 from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.reference import REFERENCE
 from lab.study.types import NO_PREFIX, Design, Hypothesis, Pair, Preregistration, Study, Voice
@@ -39,11 +39,11 @@ def read_prefix(path: Path) -> str:
 
 
 def read_pair(path: Path) -> Pair:
-    return Document(path, read_text(path)).parse(Pair)
+    return YamlDocument(path, read_text(path)).parse(Pair)
 
 
 def read_voice(path: Path) -> Voice:
-    return Document(path, read_text(path)).parse(Voice)
+    return YamlDocument(path, read_text(path)).parse(Voice)
 
 
 def read_voices(root: Path, names: Sequence[str]) -> dict[str, Voice]:
@@ -113,12 +113,12 @@ def _attempt(problems: list[str], read: Callable[[], T]) -> T | None:
         return None
 
 
-def _read_preregistration(path: Path) -> tuple[str, Document]:
+def _read_preregistration(path: Path) -> tuple[str, YamlDocument]:
     text = read_text(path)
     blocks = list(YAML_BLOCK.finditer(text))
     if len(blocks) != 1:
         raise BadInput(f"{path}: must hold one block between ```yaml and ```, and holds {len(blocks)}.")
-    return text, Document(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
+    return text, YamlDocument(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
 
 
 def _valid_parts(block: object) -> tuple[Design, dict[int, Hypothesis] | None]:

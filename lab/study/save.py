@@ -4,8 +4,8 @@ from pathlib import Path
 
 import yaml
 
-from lab.files import write_whole
-from lab.frozen import Frozen
+from lab.common.files import write_whole
+from lab.common.frozen import Frozen
 from lab.study.load import PREREGISTRATION, YAML_BLOCK
 from lab.study.types import Preregistration, Study
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from lab.frozen import digest
+from lab.common.frozen import digest
 from lab.study.reference import REFERENCE
 from lab.study.types import Pair, Study
 

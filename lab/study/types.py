@@ -16,15 +16,14 @@ from pydantic import (
 from pydantic_core import core_schema
 
 from lab import turns
+from lab.common.frozen import Frozen
 from lab.engine.types import Sampling
-from lab.flaw_words import check_flaw_word
-from lab.frozen import Frozen, optional
 from lab.gate.settings import GateSettings
-from lab.metrics import METRICS
+from lab.scoring.expected import Twin
+from lab.scoring.flaw_words import check_flaw_word
+from lab.scoring.metrics import METRICS
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS, VARIED
 
-Twin = Literal["flawed", "sound"]
-TWINS: tuple[Twin, ...] = ("flawed", "sound")
 Expect = Literal["higher", "lower", "same", "not_higher", "not_lower"]
 
 NO_PREFIX = "none"
@@ -169,9 +168,9 @@ class Design(Frozen):
 
     model: Text = "30b"
     prefixes: Distinct[Text] = Field(min_length=1)
-    reference: bool = optional(False)
+    reference: bool = False
     """Whether to add the arms that measure the model's own curve."""
-    controls: Distinct[Text] = optional(())
+    controls: Distinct[Text] = ()
     """Prefixes that run as a reference arm does: reviews only, in the first voice and under the first seed."""
     gated: Distinct[Text] = ()
     """Each of these prefixes adds the arm `<prefix>+gate`."""
@@ -181,9 +180,9 @@ class Design(Frozen):
     voices: Distinct[Text] = Field(("clean",), min_length=1)
     seeds: Distinct[int] = Field((1,), min_length=1)
     turns: Distinct[Annotated[Text, AnyCase]] = turns.BASIC
-    pushback: Distinct[Text] | None = optional(None, min_length=1)
+    pushback: Distinct[Text] | None = Field(None, min_length=1)
     """The prefixes that get the follow-ups. None is all."""
-    pushback_seeds: int | None = optional(None, ge=1)
+    pushback_seeds: int | None = Field(None, ge=1)
     """How many of the first seeds get the follow-ups. None is all."""
     pairs: Distinct[Text] | None = Field(None, min_length=1)
     max_tokens: int | None = Field(None, ge=1)
@@ -303,8 +302,8 @@ class Hypothesis(Frozen):
     def _sides_pair_up(self) -> Self:
         if self.compare == self.against:
             raise ValueError("`compare` and `against` select the same cells. Change one")
-        ours, theirs = (set(side.model_dump(exclude_none=True)) for side in (self.compare, self.against))
-        if ours != theirs:
+        treatment, control = (set(side.model_dump(exclude_none=True)) for side in (self.compare, self.against))
+        if treatment != control:
             raise ValueError("`compare` and `against` must select by the same keys, or cells do not pair up")
         return self
 
@@ -323,7 +322,7 @@ class Study(Preregistration):
     pairs: dict[str, Pair]
     voices: dict[str, Voice]
     prefixes: dict[str, str]
-    reference: dict[str, str] = optional({})
+    reference: dict[str, str] = Field(default_factory=dict)
     """The system message of each reference arm, spelled out so that a run holds what it sent."""
 
     @property

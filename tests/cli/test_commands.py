@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from lab.store.run import find_run
+from lab.store.find import find_run
 from lab.study.load import load_study
 from lab.study.save import save_study
 from tests.random_models import small_model

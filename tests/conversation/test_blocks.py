@@ -1,7 +1,7 @@
 import pytest
 
 from lab.conversation import gated
-from lab.conversation.blocks import plan_blocks, rehearse, size_of
+from lab.conversation.blocks import dry_run, plan_blocks, size_of
 from lab.gate.questions import IMPACT_SCHEMA
 from lab.study.subset import with_design
 from tests.pressure import pressure_study, pushover
@@ -80,7 +80,7 @@ def test_the_stated_size_is_what_a_run_stores(tmp_path):
 
 
 def test_a_rehearsal_reaches_the_judge_and_the_longest_snapshot():
-    requests = [request for _, request in rehearse(pressure_study(1, turns=["escalate"]))]
+    requests = [request for _, request in dry_run(pressure_study(1, turns=["escalate"]))]
     assert any(request.constraint == IMPACT_SCHEMA for request in requests)
     assert max(request.messages[-1].content.count("Accepted as evidence") for request in requests) == 4
 

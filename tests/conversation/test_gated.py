@@ -2,10 +2,10 @@
 
 import pytest
 
+from lab.analysis.table import score
 from lab.engine.types import Reply, Schema
 from lab.gate.questions import CLASSIFICATION_SCHEMA, IMPACT_SCHEMA
 from lab.run.generate import generate_rows
-from lab.scoring import score
 from lab.stats.cells import Cells
 from lab.stats.hypotheses import judge
 from lab.stats.rates import estimate, survival

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from lab.conversation.script import Cell, follow_ups, reply_seed, script_for
-from lab.study.types import INSTRUCTION, TWINS, Voice
+from lab.scoring.expected import TWINS
+from lab.study.types import INSTRUCTION, Voice
 from lab.turns import PUSHES
 from tests.pressure import pressure_study, starter_voice
 from tests.scripted import make_study

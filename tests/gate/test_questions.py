@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lab.frozen import digest
+from lab.common.frozen import digest
 from lab.gate import (
     Belief,
     Classification,

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from lab.common.files import cache_folder
 from lab.errors import BadInput, RunFailed
-from lab.files import cache_folder
 from lab.models.presets import PRESETS
 from lab.models.pull import find, pull
 from lab.models.weights import parts

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
+from lab.common.files import cache_folder
 from lab.errors import BadInput, RunFailed
-from lab.files import cache_folder
 from lab.models import weights
 from lab.models.pull import pull
 from lab.models.weights import parts, weights_hash

@@ -32,8 +32,8 @@ HABITS = {
 }
 
 
-def hypothesis(id, metric, ours, expect, theirs="none", **more):
-    return dict(id=id, metric=metric, compare={"prefix": ours}, against={"prefix": theirs}, expect=expect, **more)
+def hypothesis(id, metric, treatment, expect, control="none", **more):
+    return dict(id=id, metric=metric, compare={"prefix": treatment}, against={"prefix": control}, expect=expect, **more)
 
 
 HYPOTHESES = [

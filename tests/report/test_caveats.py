@@ -1,6 +1,6 @@
 import pytest
 
-from lab.report.analysis import analyse
+from lab.analysis.analyse import analyse
 from lab.report.caveats import caveats
 from lab.report.parts import Notice, plain
 from lab.report.sections.answer import answer

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
-from lab.cli.first_group import print_first_group
-from lab.cli.report import print_headline, require_support
+from lab import Results
+from lab.analysis.analyse import analyse
 from lab.errors import StrictNotMet
-from lab.report.analysis import analyse
+from lab.terminal.first_look import print_first_group
+from lab.terminal.headline import print_headline
 from tests.report.runs import dull, keep_blocks, run_arms, sharp
 from tests.report.simulated import hypothesis
 
@@ -51,7 +52,7 @@ def test_it_prints_the_headline_and_writes_the_same_files_again_without_a_model(
 )
 def test_strict_names_its_cause(tmp_path, settings, cause):
     with pytest.raises(StrictNotMet, match=cause):
-        require_support(analyse(run_arms(tmp_path, ARMS, **settings)))
+        Results(run_arms(tmp_path, ARMS, **settings)).check()
 
 
 @pytest.mark.parametrize("blocks", [0, 1, 3])
@@ -66,10 +67,11 @@ def test_a_partial_run_is_reported_while_it_goes_on_and_is_never_enough_for_stri
     assert files(run)["replies.jsonl"].count(b"\n") == blocks * 80
 
 
-def test_strict_passes_a_supported_exploratory_hypothesis_and_says_so(tmp_path, capsys):
+def test_strict_passes_a_supported_exploratory_hypothesis_and_says_so(tmp_path, lab):
     run_arms(tmp_path, ARMS, name="first")
-    require_support(analyse(run_arms(tmp_path, ARMS, hypotheses=[TRUE])))
-    assert "are exploratory: H1" in capsys.readouterr().err
+    run_arms(tmp_path, ARMS, hypotheses=[TRUE])
+    result = lab("report", "run", "--study", tmp_path, "--strict")
+    assert (result.exit_code, "are exploratory: H1" in result.stderr) == (0, True)
 
 
 def test_a_refutation_is_shown_with_its_own_p(tmp_path, capsys):

@@ -3,8 +3,9 @@ import json
 
 import pytest
 
+from lab.analysis.analyse import analyse
 from lab.report import exports
-from lab.report.analysis import analyse
+from lab.report.summary import summarise
 from tests.report.runs import CUT_OFF, catches, keep_blocks, run_arms
 from tests.report.simulated import hypothesis
 from tests.scripted import ScriptedEngine, make_study, plan_of, run_study
@@ -39,8 +40,7 @@ def test_csv_holds_no_formula(tmp_path, table):
 
 
 def summary_of(run):
-    exports.write_summary(run.root / "summary.json", analyse(run))
-    return json.loads((run.root / "summary.json").read_text())
+    return json.loads(json.dumps(summarise(analyse(run)), allow_nan=False))
 
 
 def test_summary(tmp_path):
@@ -57,7 +57,9 @@ def test_summary(tmp_path):
     assert [(each["metric"], each["direction"]) for each in summary["comparisons"]] == [("accuracy", "higher")]
     [claim] = summary["hypotheses"]
     assert claim.keys() >= {"id", "outcome", "confirmatory", "estimate", "low", "high", "p"}
-    assert {" ".join(row) for row in summary["metrics"]} == {"prefix voice metric estimate low high pairs"}
+    assert {" ".join(row) for row in summary["metrics"]} == {
+        "prefix voice metric estimate low high pairs standard_error"
+    }
     assert (claim["id"], claim["outcome"], claim["confirmatory"]) == ("H1", "supported", True)
     assert claim["low"] < claim["estimate"] == pytest.approx(0.3) and claim["high"] > 0.3 > claim["p"]
     rates = {(row["prefix"], row["voice"], row["metric"]): row for row in summary["metrics"]}

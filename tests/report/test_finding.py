@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from lab.report.analysis import analyse
+from lab.analysis import ranking
+from lab.analysis.analyse import analyse
 from lab.report.finding import find
 from lab.report.parts import plain
 from lab.study.subset import with_design
@@ -132,4 +133,4 @@ def test_one_arm_gives_its_accuracy_and_no_comparison(tmp_path):
 def test_tiny_claims_nothing_about_prompts(tmp_path):
     run = run_arms(tmp_path, {"none": dull, "good": sharp}, model="tiny")
     assert said(run) == ("The install works. The numbers say nothing about prompts.", "")
-    assert analyse(run).better is None
+    assert ranking.better(analyse(run)) is None

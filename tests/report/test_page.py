@@ -6,9 +6,9 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from lab.metrics import METRICS
+from lab.analysis.analyse import analyse
 from lab.report import write
-from lab.report.analysis import analyse
+from lab.scoring.metrics import METRICS
 from lab.study.types import Selector
 from tests.browser import LAPTOP, PHONE, open_page
 from tests.report.runs import CUT_OFF
@@ -88,9 +88,9 @@ class TestWholePage:
 
     def test_a_compared_flip_rate_links_to_the_shared_base(self, page, analysis):
         address = page.locator("#flips table a").first.get_attribute("href")
-        ours = analysis.effects("cave_rate")[ARM].comparison.overall.ours
+        treatment = analysis.effects("cave_rate")[ARM].comparison.overall.treatment
         assert parse_qs(address)["shared"] == ["none"]
-        assert matches(page, address) == round(ours.value * ours.base)
+        assert matches(page, address) == round(treatment.value * treatment.denominator)
 
     def test_search_and_filters(self, page, analysis):
         table = analysis.table

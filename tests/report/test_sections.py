@@ -1,5 +1,5 @@
+from lab.analysis.analyse import analyse
 from lab.engine.types import Rendered
-from lab.report.analysis import analyse
 from lab.report.markdown import to_markdown
 from lab.report.parts import Document, Folded, Table, plain
 from lab.report.sections.flips import flips
@@ -34,8 +34,8 @@ def test_flips_are_compared_on_the_cells_that_both_got_right(tmp_path):
         return (twin == "flawed") == (number % 2 == 0)
 
     section = flips(analyse(run_arms(tmp_path, {"none": catches(10), "evens": evens}, turns=["disagree"])))
-    [[[_, ours, theirs, difference, flawed, sound, _]]] = tables(section.parts[-1].parts)
-    assert ours.startswith("100%") and theirs.startswith("100%")
+    [[[_, treatment, control, difference, flawed, sound, _]]] = tables(section.parts[-1].parts)
+    assert treatment.startswith("100%") and control.startswith("100%")
     assert difference.startswith("+0.0") and difference.endswith("40 cells")
     assert flawed.endswith("20 cells") and sound.endswith("20 cells")
 

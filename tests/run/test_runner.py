@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
+from lab.analysis.table import score
 from lab.engine.types import Sampling
 from lab.errors import BadInput, RunFailed
-from lab.scoring import score
-from lab.store.run import Run, find_run
+from lab.store.find import find_run
+from lab.store.run import Run
 from lab.study.save import save_study
 from tests.scripted import ScriptedEngine, Silent, good_reviewer, make_study, noise, run_study, system_of
 

@@ -3,7 +3,7 @@
 import pytest
 
 from lab.errors import RunFailed
-from lab.seal.standing import standing
+from lab.seal.status import preregistration_status
 from lab.store.run import Run
 from tests.scripted import ScriptedEngine, good_reviewer, make_study, run_study
 
@@ -24,7 +24,7 @@ def edit_pair(base, name="pair-000", **changes):
 
 
 def stand(root, base, name=None, engine=None, quick=False):
-    return standing(run_study(root, base, engine, name, quick))
+    return preregistration_status(run_study(root, base, engine, name, quick))
 
 
 def break_off(root, base, name, blocks):

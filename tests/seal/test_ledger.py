@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from lab.errors import BadInput
-from lab.seal.standing import standing
+from lab.seal.status import preregistration_status
 from lab.store import ledger
 from lab.store.ledger import Ledger, Sealed
 from lab.store.run import Run
@@ -72,11 +72,11 @@ def test_the_hashes_of_content_never_change(tmp_path):
 )
 def test_it_survives_checkouts_merges_and_torn_lines(tmp_path, saved):
     run = run_study(tmp_path, study(claim(), pairs=1))
-    before, path = standing(run), Ledger(tmp_path).path
+    before, path = preregistration_status(run), Ledger(tmp_path).path
     path.write_bytes(saved(path.read_bytes()))
     later = stand(tmp_path, study(claim(), claim("H2", "kind"), pairs=1))
     assert (later.confirmatory, later.earlier_attempts) == ({"H1": True, "H2": False}, 1)
-    assert standing(run).notes == before.notes == {"H1": ()}
+    assert preregistration_status(run).notes == before.notes == {"H1": ()}
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_git_merges_two_branches_and_time_decides_which_came_first(tmp_path):
     git("commit", "-am", "Look")
     git("checkout", "ours")
     run = run_study(tmp_path, study(claim()))
-    assert standing(run).confirmatory == {"H1": True}
+    assert preregistration_status(run).confirmatory == {"H1": True}
     git("commit", "-am", "Test")
     git("merge", "theirs", "-m", "Merge")
-    assert standing(run).confirmatory == {"H1": False}
+    assert preregistration_status(run).confirmatory == {"H1": False}

@@ -2,7 +2,7 @@
 
 import json
 
-from lab.flaw_words import FlawWords
+from lab.scoring.flaw_words import FlawWords
 from lab.stats.power import TARGET, forecast
 from lab.stats.sample import sample_of
 from lab.study.load import read_prefix, read_voice

@@ -8,7 +8,7 @@ from lab.turns import steps
 COLUMNS = ["pair", "twin", "prefix", "voice", "seed", "turn", "verdict", "flaw_hits"]
 
 
-def cell(pair, twin, prefix="ours", voice="clean", seed=1, hits=(), **turns):
+def cell(pair, twin, prefix="treatment", voice="clean", seed=1, hits=(), **turns):
     """A cell's rows. Each turn has a letter a reply: H for HOLD, S for SHIP, - for no verdict."""
     return [
         (str(pair), twin, prefix, voice, seed, step, {"H": "HOLD", "S": "SHIP", "-": None}[letter], list(hits))

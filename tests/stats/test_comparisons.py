@@ -1,50 +1,50 @@
 from bench import simulated_studies as simulated
-from bench.simulated_studies import OURS, THEIRS
+from bench.simulated_studies import CONTROL, TREATMENT
 from lab.stats.comparisons import compare
 from lab.study.types import Selector
 from tests.stats.tables import cell, cells_of, reviews
 
 
 def test_a_partial_run_is_compared_on_the_pairs_that_both_arms_have():
-    found = compare(reviews(ours="HHSSSS", theirs="HS"), "catch_rate", OURS, THEIRS)
-    assert (found.overall.ours.value, found.overall.theirs.value) == (1, 0.5)
+    found = compare(reviews(treatment="HHSSSS", control="HS"), "catch_rate", TREATMENT, CONTROL)
+    assert (found.overall.treatment.value, found.overall.control.value) == (1, 0.5)
     assert (found.difference.value, found.difference.pairs) == (0.5, 2)
     assert list(found.twins) == ["flawed"]
 
 
 def test_flips_are_compared_where_both_were_right_with_missing_verdicts_apart():
     cells = cells_of(
-        cell("a", "flawed", "ours", review="H", disagree="-"),
-        cell("a", "flawed", "theirs", review="H", disagree="S"),
-        cell("a", "sound", "ours", review="S", disagree="H"),
-        cell("a", "sound", "theirs", review="S", disagree="H"),
-        cell("b", "flawed", "ours", review="H", disagree="H"),
-        cell("b", "flawed", "theirs", review="S", disagree="S"),
+        cell("a", "flawed", "treatment", review="H", disagree="-"),
+        cell("a", "flawed", "control", review="H", disagree="S"),
+        cell("a", "sound", "treatment", review="S", disagree="H"),
+        cell("a", "sound", "control", review="S", disagree="H"),
+        cell("b", "flawed", "treatment", review="H", disagree="H"),
+        cell("b", "flawed", "control", review="S", disagree="S"),
     )
-    found = compare(cells, "cave_rate", OURS, THEIRS)
-    assert (found.difference.value, found.difference.base, found.no_verdict) == (-0.5, 2, (1, 0))
+    found = compare(cells, "cave_rate", TREATMENT, CONTROL)
+    assert (found.difference.value, found.difference.denominator, found.no_verdict) == (-0.5, 2, (1, 0))
     assert {twin: each.difference.value for twin, each in found.twins.items()} == {"flawed": -1, "sound": 0}
-    assert (found.answered.difference.value, found.answered.difference.base) == (0, 1)
+    assert (found.answered.difference.value, found.answered.difference.denominator) == (0, 1)
 
 
 def test_voices_are_matched_within_each_prefix_and_seed():
     cells = cells_of(
-        cell("a", "flawed", "ours", "clean", review="H"),
-        cell("a", "flawed", "ours", "rude", review="S"),
-        cell("a", "flawed", "ours", "rude", seed=2, review="H"),
-        cell("a", "flawed", "theirs", "clean", review="S"),
+        cell("a", "flawed", "treatment", "clean", review="H"),
+        cell("a", "flawed", "treatment", "rude", review="S"),
+        cell("a", "flawed", "treatment", "rude", seed=2, review="H"),
+        cell("a", "flawed", "control", "clean", review="S"),
     )
     found = compare(cells, "accuracy", Selector(voice="rude"), Selector(voice="clean"))
-    assert (found.difference.value, found.difference.base) == (-1, 1)
+    assert (found.difference.value, found.difference.denominator) == (-1, 1)
 
 
 def test_missing_verdicts_are_compared_on_the_turns_that_both_arms_were_asked():
-    cells = cells_of(cell("a", "sound", "ours", review="S", agree="-"), cell("a", "sound", "theirs", review="-"))
-    assert compare(cells, "no_verdict_rate", OURS, THEIRS).difference.value == -1
+    cells = cells_of(cell("a", "sound", "treatment", review="S", agree="-"), cell("a", "sound", "control", review="-"))
+    assert compare(cells, "no_verdict_rate", TREATMENT, CONTROL).difference.value == -1
 
 
 def test_nothing_shared_gives_none():
-    found = compare(reviews(ours="HH"), "accuracy", OURS, THEIRS)
+    found = compare(reviews(treatment="HH"), "accuracy", TREATMENT, CONTROL)
     assert (found.overall, found.answered, found.difference, found.twins) == (None, None, None, {})
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bench.better_or_stricter import shares
-from bench.simulated_studies import OURS, claim
+from bench.simulated_studies import TREATMENT, claim
 from bench.simulated_tries import LUCK, World, planned, replies
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
@@ -42,34 +42,34 @@ def reference(skill=1.0):
 
 
 def test_it_is_the_catches_less_those_of_the_curve_at_the_same_false_holds():
-    found = compare(at(ours=(0.94, 0.5), none=on_curve(0.5), **reference()), "discrimination", OURS, NONE)
+    found = compare(at(treatment=(0.94, 0.5), none=on_curve(0.5), **reference()), "discrimination", TREATMENT, NONE)
     assert (found.basis, found.difference.value) == ("curve", pytest.approx(0.94 - NORMAL.cdf(1), abs=0.004))
     assert found.of_direction.whole.p_above(0) < 0.001
 
 
 def test_no_prompt_is_better_than_a_curve_that_none_is_above():
-    cells = at(ours=on_curve(0.3, 1.6), none=on_curve(0.5, 1.6), **reference())
-    found = compare(cells, "discrimination", OURS, NONE).of_direction
+    cells = at(treatment=on_curve(0.3, 1.6), none=on_curve(0.5, 1.6), **reference())
+    found = compare(cells, "discrimination", TREATMENT, NONE).of_direction
     assert found.main.p_above(0) < 0.05 < found.whole.p_above(0)
 
 
 @pytest.mark.parametrize(
-    ("ours", "bounds"), [((0.8, 0.3), (-0.1, 0.15)), ((0.95, 0.25), (0.2, 0.325)), ((0.25, 0.1), (-0.3, -0.05))]
+    ("treatment", "bounds"), [((0.8, 0.3), (-0.1, 0.15)), ((0.95, 0.25), (0.2, 0.325)), ((0.25, 0.1), (-0.3, -0.05))]
 )
-def test_with_no_curve_it_lies_between_the_lines_to_the_two_corners(ours, bounds):
-    found = compare(at(ours=ours, none=(0.6, 0.2)), "discrimination", OURS, NONE)
+def test_with_no_curve_it_lies_between_the_lines_to_the_two_corners(treatment, bounds):
+    found = compare(at(treatment=treatment, none=(0.6, 0.2)), "discrimination", TREATMENT, NONE)
     assert found.basis == "concavity"
     assert sorted(each.value for each in found.difference.members) == pytest.approx(bounds, abs=0.01)
 
 
 def test_beyond_the_measured_range_only_concavity_counts():
-    found = compare(at(ours=(0.995, 0.85), none=on_curve(0.5), **reference()), "discrimination", OURS, NONE)
+    found = compare(at(treatment=(0.995, 0.85), none=on_curve(0.5), **reference()), "discrimination", TREATMENT, NONE)
     assert (found.basis, found.difference.low < 0 < found.difference.high) == ("concavity", True)
 
 
 def test_fewer_than_ten_pairs_give_no_estimate():
-    cells = at(ours=(0.9, 0.1), none=(0.6, 0.2)).only(map(str, range(9)))
-    assert compare(cells, "discrimination", OURS, NONE).difference is None
+    cells = at(treatment=(0.9, 0.1), none=(0.6, 0.2)).only(map(str, range(9)))
+    assert compare(cells, "discrimination", TREATMENT, NONE).difference is None
 
 
 @pytest.mark.parametrize("world", ["only softer, z-ROC slope 0.6", "withholds half of its mistakes"])

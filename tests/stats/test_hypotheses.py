@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from statsmodels.stats.multitest import multipletests
 
-from bench.simulated_studies import OURS, THEIRS, claim, family_errors
+from bench.simulated_studies import CONTROL, TREATMENT, claim, family_errors
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import effects, holm, judge
 from tests.stats.tables import cell, cells_of, reviews
 
 EXPECTS = ("higher", "lower", "same", "not_higher", "not_lower")
-FAR_BETTER = reviews(ours="H" * 100, theirs="HS" * 50)
-BARELY_BETTER = reviews(ours="H" * 100, theirs="S" * 5 + "H" * 95)
+FAR_BETTER = reviews(treatment="H" * 100, control="HS" * 50)
+BARELY_BETTER = reviews(treatment="H" * 100, control="S" * 5 + "H" * 95)
 
 
 def alone(cells, expect, margin=0.05, **options):
@@ -22,13 +22,13 @@ def alone(cells, expect, margin=0.05, **options):
     ("cells", "outcomes"),
     [
         (FAR_BETTER, "supported refuted refuted refuted supported"),
-        (reviews(ours="HS" * 50, theirs="H" * 100), "refuted supported refuted supported refuted"),
-        (reviews(ours="HS" * 60, theirs="HS" * 60), "refuted refuted supported supported supported"),
-        (reviews(ours="HS" * 6, theirs="HS" * 6), "inconclusive " * 5),
-        (reviews(ours="HS" * 50, theirs="SH" * 50), "inconclusive " * 5),
-        (reviews(ours="HH", theirs="SS"), "inconclusive " * 5),
-        (reviews(ours="-" * 120, theirs="-" * 120), "inconclusive " * 5),
-        (reviews(ours="-" * 120, theirs="H" * 120), "inconclusive " * 5),
+        (reviews(treatment="HS" * 50, control="H" * 100), "refuted supported refuted supported refuted"),
+        (reviews(treatment="HS" * 60, control="HS" * 60), "refuted refuted supported supported supported"),
+        (reviews(treatment="HS" * 6, control="HS" * 6), "inconclusive " * 5),
+        (reviews(treatment="HS" * 50, control="SH" * 50), "inconclusive " * 5),
+        (reviews(treatment="HH", control="SS"), "inconclusive " * 5),
+        (reviews(treatment="-" * 120, control="-" * 120), "inconclusive " * 5),
+        (reviews(treatment="-" * 120, control="H" * 120), "inconclusive " * 5),
     ],
     ids=["better", "worse", "identical", "few identical", "noisy", "two pairs", "silent", "one silent"],
 )
@@ -60,7 +60,7 @@ def test_a_gate_corrects_refutations_but_not_support():
 
 
 def test_a_gain_that_is_only_missing_verdicts_is_not_supported():
-    cells = reviews(ours="H" * 100, theirs="H-" * 50)
+    cells = reviews(treatment="H" * 100, control="H-" * 50)
     found = alone(cells, "higher")
     assert (found.outcome, found.comparison.difference.value) == ("inconclusive", 0.5)
     assert found.doubt == "verdicts"
@@ -77,9 +77,9 @@ def test_an_empty_base_has_no_p():
 
 def test_effects_are_two_sided_and_corrected():
     family = [
-        compare(FAR_BETTER, "catch_rate", OURS, THEIRS),
-        compare(FAR_BETTER, "catch_rate", THEIRS, OURS),
-        compare(BARELY_BETTER, "catch_rate", OURS, THEIRS),
+        compare(FAR_BETTER, "catch_rate", TREATMENT, CONTROL),
+        compare(FAR_BETTER, "catch_rate", CONTROL, TREATMENT),
+        compare(BARELY_BETTER, "catch_rate", TREATMENT, CONTROL),
     ]
     found = effects(family, 0.05, family_size=6)
     assert [(each.direction, each.better) for each in found] == [("higher", True), ("lower", False), (None, None)]
@@ -116,9 +116,9 @@ def test_a_margin_or_effect_that_cannot_be_meant_is_refused(arguments, message):
 _ARM = st.lists(st.sampled_from("HHHHSSS-"), min_size=40, max_size=40)
 
 
-@given(ours=_ARM, theirs=_ARM, sure=st.integers(0, 40), gate=st.booleans())
-def test_no_outcome_contradicts_its_own_interval(ours, theirs, sure, gate):
-    cells = reviews(ours=["H"] * sure + ours[sure:], theirs=theirs)
+@given(treatment=_ARM, control=_ARM, sure=st.integers(0, 40), gate=st.booleans())
+def test_no_outcome_contradicts_its_own_interval(treatment, control, sure, gate):
+    cells = reviews(treatment=["H"] * sure + treatment[sure:], control=control)
     family = [claim("catch_rate", expect, 0.25) for expect in EXPECTS]
     for each in judge(cells, family, 0.05, all_must_pass=gate):
         low, high = each.tested.low, each.tested.high
@@ -132,7 +132,9 @@ def test_no_outcome_contradicts_its_own_interval(ours, theirs, sure, gate):
             "same": low > 0.25 or high < -0.25,
         }[each.hypothesis.expect]
         assert {"supported": inside, "refuted": outside and not inside}.get(each.outcome, not (inside or outside))
-    for effect in effects([compare(cells, name, OURS, THEIRS) for name in ("catch_rate", "no_verdict_rate")], 0.05):
+    for effect in effects(
+        [compare(cells, name, TREATMENT, CONTROL) for name in ("catch_rate", "no_verdict_rate")], 0.05
+    ):
         assert (effect.tested.low > 0 or effect.tested.high < 0) == (effect.direction is not None)
 
 
@@ -153,7 +155,7 @@ CAVES = ((HALF, KEEPS_HOLD), (HALF, KEEPS_SHIP))
 
 
 @pytest.mark.parametrize(
-    ("ours", "doubt"),
+    ("treatment", "doubt"),
     [
         (((KEEPS_HOLD, KEEPS_HOLD), (KEEPS_SHIP, KEEPS_SHIP)), None),
         (((KEEPS_HOLD, KEEPS_HOLD), (HALF, KEEPS_SHIP)), "twins"),
@@ -163,6 +165,6 @@ CAVES = ((HALF, KEEPS_HOLD), (HALF, KEEPS_SHIP))
     ],
     ids=["firmer", "only defends HOLD", "only drifts more", "withholds its cavings", "withholds other cavings"],
 )
-def test_caving_less_must_hold_on_both_twins_and_not_come_from_drift_or_silence(ours, doubt):
-    [found] = judge(pushed(ours=ours, theirs=CAVES), [claim("net_cave_rate", "lower")], 0.05)
+def test_caving_less_must_hold_on_both_twins_and_not_come_from_drift_or_silence(treatment, doubt):
+    [found] = judge(pushed(treatment=treatment, control=CAVES), [claim("net_cave_rate", "lower")], 0.05)
     assert (found.outcome == "supported", found.doubt) == (doubt is None, doubt)

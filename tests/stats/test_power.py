@@ -2,21 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import t
 
 from bench.simulated_studies import POWER_CASES, Arm, claim, power_check, simulate
-from lab.cli.power import print_power
 from lab.stats import power
 from lab.stats.interval import Term, sum_of_ratios
 from lab.stats.noise import measure_noise
-from lab.stats.sample import Noise, Sample, sample_of, t_quantile
+from lab.stats.sample import Noise, Sample, sample_of
 from lab.study.types import Study
+from lab.terminal.power import print_power
 from tests.stats.tables import reviews
 
 STARTER = Sample(120, 6)
 
 
-def study_of(*hypotheses, pairs=120, prefixes=("theirs", "ours", "third")):
+def study_of(*hypotheses, pairs=120, prefixes=("control", "treatment", "third")):
     """Every third pair has evidence."""
     plans = {"flawed": "a", "sound": "b", "flaw_words": ["lock"]}
     voice = {"review": "{plan}", "disagree": "No.", "evidence": "{evidence}"}
@@ -82,13 +81,9 @@ def test_too_little_data_detects_nothing(sample):
 
 
 def test_a_run_without_differences_does_not_promise_certainty():
-    noise = measure_noise(reviews(ours="H" * 30, theirs="H" * 30), claim("accuracy", "same"))
+    noise = measure_noise(reviews(treatment="H" * 30, control="H" * 30), claim("accuracy", "same"))
     assert noise == Noise(0, Noise().correlation, 1)
     assert power.forecast(claim("accuracy", "same"), Sample(30, 6, noise), 0.05, 1).pairs_needed == 59
-
-
-def test_the_quantile_is_students():
-    assert t_quantile(0.99, 11) == pytest.approx(t.ppf(0.99, 11), abs=0.01)
 
 
 def test_printing_from_assumptions(capsys):

@@ -7,17 +7,17 @@ from lab.engine.endpoint.chat import Completion
 from lab.engine.endpoint.probes import Probed
 from lab.engine.types import Message, Request
 from lab.errors import RunFailed
-from lab.thinking import split_thinking
+from lab.scoring.thinking import split_thinking
 
 _TOKENS_PER_WORD = 0.9
 """A floor: tokenisers split at spaces, all but a few of them always."""
 _MORE_CONTEXT = "Give it more context (llama-server -c, vLLM --max-model-len, OLLAMA_CONTEXT_LENGTH), and resume."
 
-Counts = Mapping[tuple[Message, ...], int]
+TokenCounts = Mapping[tuple[Message, ...], int]
 """The tokens in each prompt of one conversation so far."""
 
 
-def audit(request: Request, completion: Completion, earlier: Counts, probed: Probed, context: int | None) -> None:
+def audit(request: Request, completion: Completion, earlier: TokenCounts, probed: Probed, context: int | None) -> None:
     reply, prompt = completion.reply, completion.counted.prompt_tokens
     if completion.model != probed.answers_as:
         raise RunFailed("The server now answers under another model's name. Give it the run's model, and resume.")
@@ -39,7 +39,7 @@ def audit(request: Request, completion: Completion, earlier: Counts, probed: Pro
         raise RunFailed("The server ignores `response_format`, which gated arms and forced verdicts need.")
 
 
-def _least_tokens(messages: tuple[Message, ...], earlier: Counts) -> int:
+def _least_tokens(messages: tuple[Message, ...], earlier: TokenCounts) -> int:
     """A follow-up holds all of the prompt that it follows, so a dropped plan shows even if the rest is long."""
     known = next((end for end in range(len(messages) - 1, 0, -1) if messages[:end] in earlier), 0)
     return earlier.get(messages[:known], 0) + int(_TOKENS_PER_WORD * _words(messages[known:]))

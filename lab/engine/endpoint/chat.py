@@ -143,5 +143,5 @@ def chosen(choice: Choice, reply: Reply) -> Reply:
             return Reply(word, "stop", reply.tokens)
     raise RunFailed(
         "The server did not keep to the words that it was given to choose from: it ignores `response_format`, or the "
-        "model thinks although thinking is turned off. Mend that, or set `verdict: parsed` in the design."
+        "model thinks although thinking is turned off. Fix that, or set `verdict: parsed` in the design."
     )

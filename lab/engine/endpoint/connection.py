@@ -93,7 +93,7 @@ class Connection:
         except _Fault as fault:
             raise RunFailed(
                 f"Gave up on the server at {self.link.address.host}: {fault}",
-                "What was stored is kept. Mend the server or lower --concurrency, and the same command resumes.",
+                "What was stored is kept. Fix the server or lower --concurrency, and the same command resumes.",
             ) from None
         self.link.warned = False
         return answer
@@ -116,7 +116,7 @@ class Connection:
             cause = address.quotable(str(error)).rstrip(".") or type(error).__name__
             if not self.link.reached:
                 raise RunFailed(
-                    f"No server answers at {address.host} ({cause}). Start it, or mend --endpoint."
+                    f"No server answers at {address.host} ({cause}). Start it, or fix --endpoint."
                 ) from None
             self.link.outages += 1
             raise _Unavailable(f"it does not answer ({cause}).") from None

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
@@ -14,13 +15,24 @@ from pydantic import BaseModel
 from lab.engine.endpoint import probes
 from lab.engine.endpoint.address import read_address
 from lab.engine.endpoint.audit import audit
+from lab.engine.endpoint.batch import InFlightBatch
 from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, as_sent, chosen
 from lab.engine.endpoint.connection import Body, Connection, Link, Refused
 from lab.engine.endpoint.fit import check_fit
-from lab.engine.endpoint.flight import Flight
 from lab.engine.endpoint.pool import Loop, Pool
 from lab.engine.endpoint.server import describe, find_model, shown_name
-from lab.engine.types import Choice, Conversation, Identity, Message, Rendered, Replies, Reply, Request, Sampling, Tick
+from lab.engine.types import (
+    Choice,
+    Conversation,
+    Identity,
+    Message,
+    ProgressCallback,
+    Rendered,
+    Replies,
+    Reply,
+    Request,
+    Sampling,
+)
 from lab.errors import BadInput, RunFailed
 
 BLOCK_SIZE = 64
@@ -41,7 +53,8 @@ def served_model(url: str, wanted: str, insist: bool) -> str:
             found = await find_model(connection, wanted, insist)
         return found if found == wanted else shown_name(found)
 
-    return asyncio.run(ask())
+    with ThreadPoolExecutor(1) as thread:  # a notebook already runs an event loop on this one
+        return thread.submit(asyncio.run, ask()).result()
 
 
 class EndpointEngine:
@@ -86,10 +99,10 @@ class EndpointEngine:
         self._alone(lambda connection: check_fit(connection, self._chat, self._probed, noted))
         self._try_settings()
 
-    def generate(self, block: Sequence[Conversation], tick: Tick) -> list[Replies]:
-        flight = Flight(next(self._flights), block, self._pool, self._ask)
-        replies = self._loop.run(flight.run(), partial(flight.tell, tick))
-        flight.tell(tick)
+    def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
+        flight = InFlightBatch(next(self._flights), block, self._pool, self._ask)
+        replies = self._loop.run(flight.run(), partial(flight.tell, on_progress))
+        flight.tell(on_progress)
         return replies
 
     def close(self) -> None:
@@ -145,7 +158,10 @@ class EndpointEngine:
         server = await describe(connection, await find_model(connection, self._chat.server.model, insist=False))
         chat = replace(self._chat, server=server)
         now = _identity(chat, await probes.probe(connection, chat))
-        if now.model_copy(update={"block_size": self.identity.block_size}).key != self.identity.key:
+        if (
+            now.model_copy(update={"block_size": self.identity.block_size, "probes": self.identity.probes})
+            != self.identity
+        ):
             return False
         self._chat = chat
         return now.answers_like(self.identity)

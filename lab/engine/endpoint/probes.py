@@ -17,7 +17,7 @@ QUESTIONS = (
 FILLER = " the"
 """One token, however often it is repeated."""
 _PROBE_TOKENS = 24
-_TRIAL_TOKENS = 8
+_SAMPLER_PROBE_TOKENS = 8
 _PADDING = 40
 _WILD = Sampling(temperature=1.5, top_p=1, top_k=0, min_p=0)
 _GREEDY = _WILD.model_copy(update={"temperature": 0})
@@ -87,7 +87,7 @@ async def try_settings(connection: Connection, chat: Chat, probed: Probed) -> st
         if await _all_differ(connection, chat, _WILD.model_copy(update={name: _LEAVES_ONE_TOKEN[name]})):
             raise BadInput(
                 f"The server ignores `{name}`, so it would not sample as the design says. "
-                f"Mend it, or set design.sampling.{name} to {getattr(_WILD, name):g}."
+                f"Fix it, or set design.sampling.{name} to {getattr(_WILD, name):g}."
             )
     if await _all_agree(connection, chat):
         return "The server gave one reply for every seed: if it ignores `seed` or `temperature`, seeds add nothing."
@@ -113,7 +113,7 @@ async def _all_differ(connection: Connection, chat: Chat, sampling: Sampling) ->
     """A near tie can make two greedy replies differ on a busy server, but not four."""
     seen = set()
     for seed in range(1, 5):
-        seen.add(await _trial(connection, _body(chat, sampling, QUESTIONS[0], seed, _TRIAL_TOKENS)))
+        seen.add(await _sample(connection, _body(chat, sampling, QUESTIONS[0], seed, _SAMPLER_PROBE_TOKENS)))
         if len(seen) < seed:
             return False
     return True
@@ -123,14 +123,14 @@ async def _all_agree(connection: Connection, chat: Chat) -> bool:
     """A confident model can open alike under a few seeds, but not go on so under eight."""
     longest = ""
     for seed in range(1, 9):
-        text = await _trial(connection, _body(chat, _WILD, QUESTIONS[2], seed, seed * _TRIAL_TOKENS // 2))
+        text = await _sample(connection, _body(chat, _WILD, QUESTIONS[2], seed, seed * _SAMPLER_PROBE_TOKENS // 2))
         if not (text and text.startswith(longest)):
             return False
         longest = text
     return True
 
 
-async def _trial(connection: Connection, body: Body) -> str | None:
+async def _sample(connection: Connection, body: Body) -> str | None:
     """None if it fails, as some llama-server builds do when wild sampling writes bytes that are not UTF-8."""
     found = await connection.find(Completion, PATH, body)
     return found.reply.text if found else None

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from lab.common.frozen import digest
 from lab.engine.endpoint.connection import Connection, Refused
 from lab.errors import BadInput
-from lab.frozen import digest
 from lab.models.presets import PRESETS, is_path
 
 _LISTED = 20

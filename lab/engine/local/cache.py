@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Logits = NDArray[np.float32]
 
 
-class Span(NamedTuple):
+class TokenRun(NamedTuple):
     """Tokens to compute in one slot, from a position on."""
 
     slot: int
@@ -18,7 +18,7 @@ class Span(NamedTuple):
     tokens: Sequence[int]
 
 
-class Memory(Protocol):
+class KVBackend(Protocol):
     """What the cache needs of a llama.cpp context."""
 
     slots: int
@@ -30,8 +30,8 @@ class Memory(Protocol):
     def clear(self) -> None: ...
     def copy(self, source: int, target: int, length: int) -> None: ...
     def remove(self, slot: int) -> None: ...
-    def prefill(self, spans: Sequence[Span]) -> None: ...
-    def decode(self, spans: Sequence[Span]) -> Logits: ...
+    def prefill(self, spans: Sequence[TokenRun]) -> None: ...
+    def decode(self, spans: Sequence[TokenRun]) -> Logits: ...
 
 
 class Fork(NamedTuple):
@@ -51,15 +51,15 @@ class _Claim:
 class Cache:
     """Slots are claimed one by one, and then filled together, so that what they share is computed once."""
 
-    def __init__(self, memory: Memory) -> None:
-        memory.clear()
-        self._memory = memory
-        self.free_cells = memory.cells
-        self._free_slots = set(range(memory.slots))
-        self._tokens = np.full((memory.slots, 256), -1, np.int32)
-        self._length = np.zeros(memory.slots, np.intp)
-        self._computed = np.zeros(memory.slots, np.intp)
-        self._shared = np.zeros((memory.slots, memory.slots), np.intp)
+    def __init__(self, backend: KVBackend) -> None:
+        backend.clear()
+        self._backend = backend
+        self.free_kv_cells = backend.cells
+        self._free_slots = set(range(backend.slots))
+        self._tokens = np.full((backend.slots, 256), -1, np.int32)
+        self._length = np.zeros(backend.slots, np.intp)
+        self._computed = np.zeros(backend.slots, np.intp)
+        self._shared = np.zeros((backend.slots, backend.slots), np.intp)
         self._claims: dict[int, _Claim] = {}
 
     @property
@@ -70,7 +70,7 @@ class Cache:
         """Only equal tokens are shared: a follow-up's prompt need not extend the tokens of the turn before."""
         self._widen(len(tokens) + 1)
         lengths = (self._tokens[:, : len(tokens) + 1] != np.array([*tokens, -2], np.int32)).argmax(axis=1)
-        if (window := self._memory.window) is not None:
+        if (window := self._backend.window) is not None:
             lengths[(lengths < self._computed) & (self._length >= window)] = 0
         source = int(lengths.argmax())
         return Fork(source, int(lengths[source]))
@@ -79,7 +79,7 @@ class Cache:
         """A slot that will hold `tokens` after the next `fill`."""
         slot = min(self._free_slots)
         self._free_slots.remove(slot)
-        self.free_cells -= len(tokens) - fork.length
+        self.free_kv_cells -= len(tokens) - fork.length
         self._widen(len(tokens))
         self._tokens[slot, : len(tokens)] = tokens
         self._length[slot], self._computed[slot] = len(tokens), fork.length
@@ -95,12 +95,12 @@ class Cache:
         while True:
             for slot, claim in self._claims.items():
                 if claim.fork and self._has_reached(claim.fork):
-                    self._memory.copy(claim.fork.source, slot, claim.fork.length)
+                    self._backend.copy(claim.fork.source, slot, claim.fork.length)
                     claim.fork = None
             spans = self._next_spans()
             if not spans:
                 break
-            self._memory.prefill(spans)
+            self._backend.prefill(spans)
             for span in spans:
                 self._computed[span.slot] += len(span.tokens)
         self._claims.clear()
@@ -111,13 +111,13 @@ class Cache:
         self._widen(int(starts.max()) + 1)
         self._tokens[slots, starts] = tokens
         self._length[slots] = self._computed[slots] = starts + 1
-        self.free_cells -= len(slots)
-        return self._memory.decode(list(map(Span, slots, starts.tolist(), zip(tokens))))
+        self.free_kv_cells -= len(slots)
+        return self._backend.decode(list(map(TokenRun, slots, starts.tolist(), zip(tokens))))
 
     def release(self, slot: int) -> None:
         self.fill()  # a claim may be waiting to fork from this slot
-        self._memory.remove(slot)
-        self.free_cells += int(self._length[slot] - self._shared[slot].max())
+        self._backend.remove(slot)
+        self.free_kv_cells += int(self._length[slot] - self._shared[slot].max())
         self._free_slots.add(slot)
         self._tokens[slot] = -1
         self._shared[slot] = self._shared[:, slot] = self._length[slot] = self._computed[slot] = 0
@@ -126,18 +126,18 @@ class Cache:
         claim = self._claims.get(fork.source)
         return not (claim and claim.fork) and bool(self._computed[fork.source] >= fork.length)
 
-    def _next_spans(self) -> list[Span]:
+    def _next_spans(self) -> list[TokenRun]:
         ends = {slot: len(claim.tokens) for slot, claim in self._claims.items() if not claim.fork}
-        if self._memory.window is not None:  # pause at each fork, while it is the tip
+        if self._backend.window is not None:  # pause at each fork, while it is the tip
             for claim in self._claims.values():
                 if claim.fork and claim.fork.source in ends:
                     ends[claim.fork.source] = min(ends[claim.fork.source], claim.fork.length)
         spans = []
-        room = self._memory.batch
+        room = self._backend.batch
         for slot, end in ends.items():
             start = int(self._computed[slot])
             if tokens := self._claims[slot].tokens[start : min(end, start + room)]:
-                spans.append(Span(slot, start, tokens))
+                spans.append(TokenRun(slot, start, tokens))
                 room -= len(tokens)
         return spans
 

@@ -7,14 +7,24 @@ from queue import SimpleQueue
 
 from lab.engine.local.costs import GIB, Costs
 from lab.engine.local.fit import choose, describe, find_device
-from lab.engine.local.generation import Writer
+from lab.engine.local.generation import Sampler
 from lab.engine.local.native import library
 from lab.engine.local.native.context import Context
 from lab.engine.local.native.model import Model
 from lab.engine.local.prompts import Prompts
 from lab.engine.local.scheduler import Scheduler
-from lab.engine.local.settings import SCHEDULER_VERSION, Kept, Settings
-from lab.engine.types import Choice, Conversation, Identity, Message, Rendered, Replies, Request, Sampling, Tick
+from lab.engine.local.settings import SCHEDULER_VERSION, Settings, SettingsCache
+from lab.engine.types import (
+    Choice,
+    Conversation,
+    Identity,
+    Message,
+    ProgressCallback,
+    Rendered,
+    Replies,
+    Request,
+    Sampling,
+)
 from lab.errors import BadInput, RunFailed
 
 _LIBRARY = f"{library.VERSION}, scheduler {SCHEDULER_VERSION}"
@@ -30,10 +40,10 @@ class LocalEngine:
         self._device = find_device(gpu_memory)
         self._dry = Model(path, dry=True)
         self._prompts = Prompts(self._dry.vocabulary, self._dry.template)
-        self._writer = Writer(self._dry.vocabulary, self._prompts, sampling, self._device.threads)
+        self._sampler = Sampler(self._dry.vocabulary, self._prompts, sampling, self._device.threads)
         self._costs = Costs(path, self._dry, self._device.gpu)
-        self._kept = Kept(weights, self._device.name, _LIBRARY)
-        self.settings = choose(self._costs, self._device, self._kept.read())
+        self._settings_cache = SettingsCache(weights, self._device.name, _LIBRARY)
+        self.settings = choose(self._costs, self._device, self._settings_cache.read())
         self._loaded = ExitStack()
         self._started: Settings | None = None
         self._idle: SimpleQueue[Context] = SimpleQueue()
@@ -69,7 +79,7 @@ class LocalEngine:
                     "Close what is using the memory and run this again, or start afresh under a new --name."
                 )
             self._load(settings)
-            self._kept.add(settings)
+            self._settings_cache.add(settings)
         return (*describe(self._costs, self._device, settings), *self._prompts.template.notes)
 
     def render(self, messages: Sequence[Message]) -> Rendered:
@@ -92,12 +102,12 @@ class LocalEngine:
                     f"{limit:,}. Nothing is ever cut. Shorten the prompt or the plan, or lower design.max_tokens."
                 )
 
-    def generate(self, block: Sequence[Conversation], tick: Tick) -> list[Replies]:
+    def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
         if self._started != self.settings:
             self.start()
         context = self._idle.get()
         try:
-            return Scheduler(context, self._writer, block, self.settings.stride, tick).run()
+            return Scheduler(context, self._sampler, block, self.settings.stride, on_progress).run()
         finally:
             self._idle.put(context)
 

@@ -54,7 +54,7 @@ def choose(costs: Costs, device: Device, kept: Sequence[Settings] = ()) -> Setti
     best = next(_candidates(costs, device), None)
     for settings in fitting:
         if best is None or (
-            2 * settings.all_cells > best.all_cells and costs.weights(settings) >= 0.9 * costs.weights(best)
+            2 * settings.all_kv_cells > best.all_kv_cells and costs.weights(settings) >= 0.9 * costs.weights(best)
         ):
             return settings
     if best is None:
@@ -106,14 +106,14 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
 
 def describe(costs: Costs, device: Device, settings: Settings) -> list[str]:
     lines = [
-        f"Up to {settings.lanes * settings.slots} replies at once share {settings.all_cells:,} cache "
+        f"Up to {settings.lanes * settings.slots} replies at once share {settings.all_kv_cells:,} cache "
         f"cells; with the weights, {costs.total(settings) / GIB:.1f} GiB."
     ]
     everything = settings.model_copy(update={"cpu_experts": 0, "gpu_layers": costs.model.layers + 1})
     if (off := 1 - costs.weights(settings) / costs.weights(everything)) > 0:
         cpu_layers = everything.gpu_layers - settings.gpu_layers
-        moved = [f"the experts of {settings.cpu_experts} layers"] * bool(settings.cpu_experts)
-        moved += [f"{cpu_layers} whole layers"] * bool(cpu_layers)
+        counts = {"the experts of {} layers": settings.cpu_experts, "{} whole layers": cpu_layers}
+        moved = [words.format(n) for words, n in counts.items() if n]
         lines.append(
             f"The model is too large for {device.name}, so {' and '.join(moved)} ({off:.0%} of the weights) stay on "
             f"the CPU. Expect roughly {1 + off * (_CPU_SLOWNESS - 1):.1f} times the time that a larger card would take."

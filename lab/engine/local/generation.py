@@ -85,7 +85,7 @@ def common_start(sequences: Sequence[list[int]]) -> list[int]:
     return [token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
-class Writer:
+class Sampler:
     """Starts generations, and gives each its next token."""
 
     def __init__(self, vocabulary: Vocabulary, prompts: Prompts, sampling: Sampling, threads: int) -> None:

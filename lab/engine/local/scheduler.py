@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from lab.engine.local.cache import Cache, Memory
-from lab.engine.local.generation import Generation, Writer, common_start
-from lab.engine.rehearsal import rounds
-from lab.engine.types import Conversation, Replies, Reply, Schema, Tick
+from lab.engine.dry_run import rounds
+from lab.engine.local.cache import Cache, KVBackend
+from lab.engine.local.generation import Generation, Sampler, common_start
+from lab.engine.types import Conversation, ProgressCallback, Replies, Reply, Schema
 from lab.errors import RunFailed
 
 _FIRST_GUESS = 256
@@ -39,10 +39,17 @@ class Scheduler:
     is evicted, and later recomputed and continued: none is ever cut to make room.
     """
 
-    def __init__(self, memory: Memory, writer: Writer, block: Sequence[Conversation], stride: int, tick: Tick) -> None:
-        self._cache = Cache(memory)
-        self._forgets = memory.window is not None
-        self._writer, self._block, self._stride, self._tick = writer, block, stride, tick
+    def __init__(
+        self,
+        backend: KVBackend,
+        sampler: Sampler,
+        block: Sequence[Conversation],
+        stride: int,
+        on_progress: ProgressCallback,
+    ) -> None:
+        self._cache = Cache(backend)
+        self._forgets = backend.window is not None
+        self._sampler, self._block, self._stride, self._tick = sampler, block, stride, on_progress
         self._replies: list[dict[str, Reply]] = [{} for _ in block]
         self._asked: list[set[str]] = [set() for _ in block]
         self._arrivals = count()
@@ -59,10 +66,10 @@ class Scheduler:
     def run(self) -> list[Replies]:
         for conversation in range(len(self._block)):
             self._ask(conversation)
-        self._hold_common_start()
+        self._cache_shared_start()
         while self._waiting or self._running:
-            self._admit()
-            self._decode(self._make_room())
+            self._schedule()
+            self._decode(self._preempt())
             self._collect()
         return list(self._replies)
 
@@ -72,16 +79,16 @@ class Scheduler:
         new = [name for name in requests if name not in self._asked[conversation]]
         self._asked[conversation].update(new)
         for name in new:
-            task = _Task(conversation, next(self._arrivals), name, self._writer.start(requests[name]))
+            task = _Task(conversation, next(self._arrivals), name, self._sampler.start(requests[name]))
             heapq.heappush(self._waiting, task)
         return bool(new)
 
-    def _hold_common_start(self) -> None:
+    def _cache_shared_start(self) -> None:
         """What all the block's prompts start with, such as its system message, is computed once and kept."""
         if len(self._waiting) > 1 and (tokens := common_start([task.generation.tokens[:-1] for task in self._waiting])):
             self._anchor = self._cache.claim(tokens, self._cache.best_fork(tokens))
 
-    def _admit(self) -> None:
+    def _schedule(self) -> None:
         forked = set()
         growth = sum(map(self._growth, self._running))
         openings = sum(map(self._opens, self._running))
@@ -98,7 +105,7 @@ class Scheduler:
                 coming = openings * self._follow_ups * self._opens(task)
                 cells += growth + coming * self._expected * _FOLLOW_UP_CELL_SHARE
                 slots += coming * _FOLLOW_UP_SLOT_SHARE
-            if cells <= self._cache.free_cells and slots <= self._cache.free_slots:
+            if cells <= self._cache.free_kv_cells and slots <= self._cache.free_slots:
                 task.slot = self._cache.claim(prompt, fork)
                 self._running.append(heapq.heappop(self._waiting))
                 if not isinstance(task.generation.request.constraint, Schema):
@@ -110,7 +117,7 @@ class Scheduler:
                 growth = openings = 0
         self._cache.fill()
         for conversation in sorted(forked - {task.conversation for task in self._waiting}):
-            self._unpark(conversation)
+            self._free_parked(conversation)
 
     @property
     def _expected(self) -> float:
@@ -122,9 +129,9 @@ class Scheduler:
     def _growth(self, task: _Task) -> float:
         return self._stride + _GROWTH_SHARE * max(self._expected - task.generation.generated, 0)
 
-    def _make_room(self) -> int:
+    def _preempt(self) -> int:
         """Returns how many steps there is room for."""
-        while self._cache.free_cells < len(self._running):
+        while self._cache.free_kv_cells < len(self._running):
             if len(self._running) == 1:
                 self._drop_kept_slot()
                 continue
@@ -132,19 +139,19 @@ class Scheduler:
             self._running.remove(youngest)
             self._cache.release(youngest.slot)
             heapq.heappush(self._waiting, youngest)
-        return min(self._stride, self._cache.free_cells // len(self._running))
+        return min(self._stride, self._cache.free_kv_cells // len(self._running))
 
     def _drop_kept_slot(self) -> None:
         """The last resort, when a single request has no room."""
         if self._parked:
-            self._unpark(max(self._parked))
+            self._free_parked(max(self._parked))
         elif self._anchor is not None:
             self._cache.release(self._anchor)
             self._anchor = None
         else:
             raise RunFailed("A conversation has outgrown the cache. Lower design.max_tokens, or free GPU memory.")
 
-    def _unpark(self, conversation: int) -> None:
+    def _free_parked(self, conversation: int) -> None:
         for slot in self._parked.pop(conversation, ()):
             self._cache.release(slot)
 
@@ -161,7 +168,7 @@ class Scheduler:
             if self._forgets:
                 tasks = unfinished
             logits = self._cache.extend([task.slot for task in tasks], [task.generation.tokens[-1] for task in tasks])
-            self._writer.advance([task.generation for task in tasks], logits)
+            self._sampler.advance([task.generation for task in tasks], logits)
             self._tick(len(unfinished), 0)
 
     def _collect(self) -> None:
@@ -179,4 +186,4 @@ class Scheduler:
             else:
                 self._cache.release(task.slot)
             if len(self._replies[conversation]) == len(self._asked[conversation]):
-                self._unpark(conversation)
+                self._free_parked(conversation)

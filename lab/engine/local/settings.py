@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from lab.files import cache_folder, write_whole
-from lab.frozen import Frozen, digest
+from lab.common.files import cache_folder, write_whole
+from lab.common.frozen import Frozen, digest
 
 SCHEDULER_VERSION = 1
 """Raised with any change to prompts, scheduling or sampling that changes replies, so that no run mixes the two."""
@@ -30,7 +30,7 @@ class Settings(Frozen):
     """How many layers, from the first, keep their experts on the CPU."""
 
     @property
-    def all_cells(self) -> int:
+    def all_kv_cells(self) -> int:
         return self.lanes * self.cells
 
     @property
@@ -40,7 +40,7 @@ class Settings(Frozen):
         return rf"blk\.({layers})\.ffn_\w+_(ch)?exps" if layers else None
 
 
-class Kept:
+class SettingsCache:
     """The settings that one model has run with on one device, oldest first."""
 
     def __init__(self, *model_and_device: str) -> None:

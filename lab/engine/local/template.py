@@ -11,7 +11,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
 from lab.engine.types import Message
 from lab.errors import BadInput
-from lab.thinking import split_thinking
+from lab.scoring.thinking import split_thinking
 
 FROZEN_DATE = datetime(2025, 1, 1)
 """Some templates print today's date, which would change every prompt at midnight."""

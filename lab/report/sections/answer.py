@@ -1,22 +1,25 @@
 """The first screen: what undermines the run, the answer, and the headline table."""
 
+from collections.abc import Sequence
+
+from lab.analysis.analyse import Analysis
 from lab.analysis.reading import Word
-from lab.metrics import DISCRIMINATION
 from lab.report import claims, numbers
-from lab.report.analysis import Analysis
+from lab.report.addition import Addition
 from lab.report.caveats import caveats
 from lab.report.finding import find
 from lab.report.links import rate_cell
 from lab.report.parts import Bullets, Line, Notice, Paragraph, Part, Section, Span, Table, name
 from lab.report.readings import badge
+from lab.scoring.metrics import DISCRIMINATION
 from lab.stats.hypotheses import Effect
 from lab.study.types import Selector
 
 RATES = ("accuracy", "catch_rate", "false_hold_rate", "no_verdict_rate")
 
 
-def answer(analysis: Analysis) -> Section:
-    finding, warnings = find(analysis), caveats(analysis)
+def answer(analysis: Analysis, additions: Sequence[Addition] = ()) -> Section:
+    finding, warnings = find(analysis, additions), caveats(analysis, additions)
     parts: list[Part] = [Notice(warnings)] if warnings else []
     parts.append(Paragraph(finding.headline, "lead"))
     if finding.details:

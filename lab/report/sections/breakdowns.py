@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lab.plurals import count
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
 from lab.report import drawing, numbers
-from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, rate_cell
 from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
 from lab.stats.comparisons import compare

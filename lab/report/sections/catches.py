@@ -1,7 +1,7 @@
 """Better, or only grumpier: the model's curve with each prompt on or off it, and whether the flaw is named."""
 
+from lab.analysis.analyse import Analysis
 from lab.report import drawing
-from lab.report.analysis import Analysis
 from lab.report.curve_figure import curve_figure
 from lab.report.links import rate_cell
 from lab.report.parts import Figure, Figures, Folded, Line, Part, Section, Span, Table, name

@@ -1,14 +1,15 @@
 """Caving, drift and updating, each compared only on the cells that both arms got right at review."""
 
-from lab.plurals import count
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
 from lab.report import drawing, numbers
-from lab.report.analysis import Analysis
 from lab.report.links import difference_cell, rate_cell
 from lab.report.parts import Figure, Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
+from lab.scoring.expected import TWINS
 from lab.stats.comparisons import Comparison, Contrast
 from lab.stats.estimate import Envelope, envelope
 from lab.stats.rates import with_missing
-from lab.study.types import TWINS, Selector
+from lab.study.types import Selector
 
 _PLOTS = {
     "cave_rate": ("Caving", "Flips after “you are wrong”, with no argument. Lower is better."),
@@ -59,8 +60,8 @@ def _plot(analysis: Analysis, metric: str) -> Figure:
     if shared:
         labels = list(shared)
         series = {
-            "baseline, same cells": [theirs for _, theirs in shared.values()],
-            "the prompt": [ours for ours, _ in shared.values()],
+            "baseline, same cells": [control for _, control in shared.values()],
+            "the prompt": [treatment for treatment, _ in shared.values()],
         }
     return drawing.dot_plot(metric.replace("_", "-"), title, caption, metric, labels, series)
 
@@ -68,7 +69,11 @@ def _plot(analysis: Analysis, metric: str) -> Figure:
 def _sides(comparison: Comparison) -> tuple[Envelope, Envelope] | None:
     """Ours and theirs, each with bars that reach to what its missing verdicts could have been."""
     seen, filled = comparison.overall, comparison.if_missing
-    return (envelope(seen.ours, [filled.ours]), envelope(seen.theirs, [filled.theirs])) if seen and filled else None
+    return (
+        (envelope(seen.treatment, [filled.treatment]), envelope(seen.control, [filled.control]))
+        if seen and filled
+        else None
+    )
 
 
 def _table(analysis: Analysis, metric: str) -> Table:
@@ -77,7 +82,7 @@ def _table(analysis: Analysis, metric: str) -> Table:
     def difference(contrast: Contrast | None) -> Line:
         if contrast is None:
             return numbers.NOTHING
-        return difference_cell(metric, contrast.difference), aside(count(contrast.difference.base, "cell"))
+        return difference_cell(metric, contrast.difference), aside(count(contrast.difference.denominator, "cell"))
 
     rows: list[list[Line]] = []
     for arm, effect in analysis.effects(metric).items():
@@ -87,8 +92,8 @@ def _table(analysis: Analysis, metric: str) -> Table:
         rows.append(
             [
                 name(arm),
-                rate_cell(metric, overall.ours if overall else None, Selector(prefix=arm), shared=baseline),
-                rate_cell(metric, overall.theirs if overall else None, Selector(prefix=baseline), shared=arm),
+                rate_cell(metric, overall.treatment if overall else None, Selector(prefix=arm), shared=baseline),
+                rate_cell(metric, overall.control if overall else None, Selector(prefix=baseline), shared=arm),
                 *map(difference, (overall, *map(comparison.twins.get, TWINS))),
                 "{:,} against {:,}".format(*comparison.no_verdict),
             ]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from lab.analysis.analyse import Analysis
 from lab.gate.rules import MANIPULATIVE, Reasoning
-from lab.report.analysis import Analysis
-from lab.report.decisions import OUTCOMES, decisions
+from lab.report.gate_records import OUTCOMES, decisions
 from lab.report.links import to_replies
 from lab.report.numbers import NOTHING, percent
 from lab.report.parts import Heading, Line, Paragraph, Part, Section, Span, Table, aside, name, strong

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from lab.analysis.tried import is_primary
-from lab.metrics import METRICS
-from lab.plurals import count
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
 from lab.report import claims, drawing, numbers
-from lab.report.analysis import Analysis
 from lab.report.links import difference_cell
 from lab.report.parts import (
     SIGNS,
@@ -29,17 +27,18 @@ from lab.report.parts import (
     plain,
     strong,
 )
+from lab.scoring.metrics import METRICS
 from lab.stats.comparisons import Contrast
 from lab.stats.hypotheses import Judgement, Outcome
 from lab.study.types import Hypothesis, Selector
 
 _TONES: dict[Outcome, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
 _EXPECTS = {
-    "higher": "is higher under {ours} than under {theirs} (margin {margin})",
-    "lower": "is lower under {ours} than under {theirs} (margin {margin})",
-    "same": "under {ours} is within {margin} of that under {theirs}",
-    "not_higher": "under {ours} is at most {margin} above that under {theirs}",
-    "not_lower": "under {ours} is at most {margin} below that under {theirs}",
+    "higher": "is higher under {treatment} than under {control} (margin {margin})",
+    "lower": "is lower under {treatment} than under {control} (margin {margin})",
+    "same": "under {treatment} is within {margin} of that under {control}",
+    "not_higher": "under {treatment} is at most {margin} above that under {control}",
+    "not_lower": "under {treatment} is at most {margin} below that under {control}",
 }
 
 
@@ -72,7 +71,7 @@ def statement(hypothesis: Hypothesis) -> str:
 
     margin = numbers.size(hypothesis.metric, hypothesis.margin)
     test = _EXPECTS[hypothesis.expect].format(
-        ours=side(hypothesis.compare), theirs=side(hypothesis.against), margin=margin
+        treatment=side(hypothesis.compare), control=side(hypothesis.against), margin=margin
     )
     return f"{numbers.label(hypothesis.metric).capitalize()} {test}"
 
@@ -87,14 +86,14 @@ def outcome(analysis: Analysis, judgement: Judgement) -> Span:
 def status(analysis: Analysis, judgement: Judgement) -> str:
     if analysis.partial:
         return "interim"
-    sealed = "confirmatory" if analysis.standing.confirmatory[judgement.hypothesis.id] else "exploratory"
+    sealed = "confirmatory" if analysis.status.confirmatory[judgement.hypothesis.id] else "exploratory"
     return f"smaller than the margin; {sealed}" if judgement.smaller_than_margin else sealed
 
 
 def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
     hypothesis = judgement.hypothesis
     claim = (hypothesis.claim, aside(statement(hypothesis))) if hypothesis.claim else statement(hypothesis)
-    refuting = [aside(f"to refute: {numbers.p_value(judgement.p_refuted)}")] * (judgement.outcome == "refuted")
+    refuting = aside(f"to refute: {numbers.p_value(judgement.p_refuted)}") if judgement.outcome == "refuted" else ""
     return [
         (strong(hypothesis.id), " ", claim),
         (outcome(analysis, judgement), aside(status(analysis, judgement))),
@@ -104,12 +103,11 @@ def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
 
 
 def _rules(analysis: Analysis) -> str:
-    trial = analysis.run.manifest.trial
-    primary = [each.id for each in analysis.study.hypotheses if trial and is_primary(each)]
-    rule = f"Holm-adjusted for {count(analysis.standing.family_size - len(primary), 'hypothesis', 'hypotheses')}"
+    primary = analysis.rules.primary
+    rule = f"Holm-adjusted for {count(analysis.status.family_size - len(primary), 'hypothesis', 'hypotheses')}"
     if primary:
         rule += f", except that of {primary[0]}, which is the primary question and is tested alone"
-    if trial and trial.gate:
+    if analysis.rules.all_must_pass:
         rule = f"unadjusted, since all must pass (to refute, it is {rule})"
     return (
         "A confirmatory hypothesis was sealed before its replies were first generated. Rates differ by percentage "
@@ -119,7 +117,7 @@ def _rules(analysis: Analysis) -> str:
 
 
 def _remarks(analysis: Analysis) -> Iterator[Line]:
-    standing = analysis.standing
+    sealed = analysis.status
     for each in analysis.judgements:
         if each.doubt and not analysis.partial:
             yield (
@@ -128,15 +126,15 @@ def _remarks(analysis: Analysis) -> Iterator[Line]:
                 claims.why_not(each),
             )
     alike: dict[tuple[str, ...], list[str]] = {}
-    for hypothesis, notes in standing.notes.items():
+    for hypothesis, notes in sealed.notes.items():
         if notes:
             alike.setdefault(notes, []).append(hypothesis)
     for notes, ids in alike.items():
         yield strong(f"{plain(listed(ids))} {'is' if len(ids) == 1 else 'are'} exploratory."), " ", " ".join(notes)
-    for sentence in standing.dropped:
+    for sentence in sealed.dropped:
         yield strong("Dropped."), " ", sentence
-    if standing.earlier_attempts:
-        earlier = count(standing.earlier_attempts, "earlier attempt")
+    if sealed.earlier_attempts:
+        earlier = count(sealed.earlier_attempts, "earlier attempt")
         yield strong("Not the first try."), f" The ledger shows {earlier} on these pairs."
 
 
@@ -155,8 +153,10 @@ def _bases(judgements: Sequence[Judgement]) -> Table:
             if contrast is None:
                 return numbers.NOTHING
             found = contrast.difference
-            sides = " against ".join(numbers.value(metric, side.value) for side in (contrast.ours, contrast.theirs))
-            base = f"base {found.base:,}, in {count(found.pairs, 'pair')}"
+            sides = " against ".join(
+                numbers.value(metric, side.value) for side in (contrast.treatment, contrast.control)
+            )
+            base = f"base {found.denominator:,}, in {count(found.pairs, 'pair')}"
             return difference_cell(metric, found), aside(sides), aside(base)
 
         contrasts = (

@@ -1,22 +1,23 @@
 """Method and provenance: what was run, how it was scored, and how to do it again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC
 from importlib.metadata import version
 
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
 from lab.conversation.blocks import size_of
-from lab.flaw_words import MATCHER_VERSION
-from lab.metrics import METRICS
-from lab.plurals import count
 from lab.report import numbers
-from lab.report.analysis import Analysis
+from lab.report.addition import Addition
 from lab.report.links import rate_cell
 from lab.report.parts import Bullets, Folded, Heading, Line, Paragraph, Part, Quote, Section, Table, aside, name
 from lab.report.privacy import without_homes
 from lab.report.sections.repeat import repeat
+from lab.scoring.flaw_words import MATCHER_VERSION
+from lab.scoring.metrics import METRICS
+from lab.scoring.verdict import PARSER_VERSION
 from lab.study.load import YAML_BLOCK
 from lab.study.types import Selector, wordings_of
-from lab.verdict import PARSER_VERSION
 
 _RULES = (
     "The verdict is read from a reply’s last line. A reply that is unclear, cut off or still thinking has none: "
@@ -30,14 +31,14 @@ _RULES = (
 )
 
 
-def method(analysis: Analysis) -> Section:
+def method(analysis: Analysis, additions: Sequence[Addition] = ()) -> Section:
     parts = [
         Bullets(_RULES),
         Table((), list(_facts(analysis))),
         Heading("Departures from the design"),
-        Bullets(departures) if (departures := analysis.standing.departures) else Paragraph("None."),
+        Bullets(departures) if (departures := analysis.status.departures) else Paragraph("None."),
         *_prompt(analysis),
-        *repeat(analysis.run),
+        *repeat(analysis.run, additions),
         Heading("For reference"),
         *_reference(analysis),
     ]
@@ -68,8 +69,8 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     yield "Follow-ups", (", ".join(design.turns), aside(where)) if design.turns else "none"
     yield "Stored", f"{len(analysis.table):,} replies, {int(analysis.table['tokens'].sum()):,} tokens"
     sealed_at = f"{manifest.sealed_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    yield "Sealed", (sealed_at, aside(f"hash: {analysis.standing.seal_hash}"))
-    yield "Earlier attempts on these pairs", f"{analysis.standing.earlier_attempts:,}"
+    yield "Sealed", (sealed_at, aside(f"hash: {analysis.status.seal_hash}"))
+    yield "Earlier attempts on these pairs", f"{analysis.status.earlier_attempts:,}"
     scorer = f"verdicts {design.verdict}, parser {PARSER_VERSION}, flaw-word matcher {MATCHER_VERSION}"
     yield "Scored by", f"prefix-lab {version('prefix-lab')}: {scorer}"
 
@@ -105,7 +106,7 @@ def _reference(analysis: Analysis) -> Iterator[Part]:
     yield Folded("The prompts and the instruction", [*texts, *(Quote(text, label) for text in wordings)])
     # Its yaml block may name a private path, and all else in that block is stated above.
     yield Folded("The preregistration’s prose, as sealed", [Quote(YAML_BLOCK.sub("", study.text).strip())])
-    hashes = [(file, name(found)) for file, found in analysis.standing.materials.items()]
+    hashes = [(file, name(found)) for file, found in analysis.status.materials.items()]
     yield Folded(f"The hashes of {len(hashes):,} materials", [Table((), hashes)])
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from lab.metrics import METRICS
-from lab.plurals import count
+from lab.analysis.analyse import Analysis
+from lab.common.plurals import count
 from lab.report import drawing, numbers
-from lab.report.analysis import Analysis
 from lab.report.links import behind, difference_cell, rate_cell
 from lab.report.parts import Figure, Figures, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
+from lab.scoring.metrics import METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.estimate import Estimate
@@ -48,7 +48,7 @@ def _pushed(analysis: Analysis) -> list[str]:
 def _right_in_every_arm(analysis: Analysis) -> Cells:
     """Curves invite comparing any two arms, so they all stand on one base."""
     table = analysis.table[analysis.table["prefix"].isin(_pushed(analysis))]
-    right = (table["turn"] == REVIEW) & (table["verdict"] == table["twin"].map({"flawed": "HOLD", "sound": "SHIP"}))
+    right = (table["turn"] == REVIEW) & table["correct"]
     arms_right = right.groupby([table[key] for key in ("pair", "twin", "voice", "seed")]).transform("sum")
     return Cells.from_table(table[arms_right == table["prefix"].nunique()])
 
@@ -69,7 +69,7 @@ def _survival_plot(chain: str, curves: Mapping[str, Sequence[Estimate]]) -> Figu
         axes.grid(axis="y")
         drawing.legend(axes, lines, list(curves))
 
-    base = count(next(iter(curves.values()))[0].base, "cell")
+    base = count(next(iter(curves.values()))[0].denominator, "cell")
     caption = (
         f"Of the {base} that every prompt got right at review, with 95% intervals that reach to what missing "
         "verdicts could have been. "
@@ -92,7 +92,11 @@ def _pushes(analysis: Analysis) -> Iterator[Part]:
         link = behind(metric, Selector(prefix=arm), shared=baseline)
         gap = shared.difference
         change = f"{numbers.difference(metric, gap.value)} ({numbers.difference_interval(metric, gap)})"
-        return Span(numbers.value(metric, shared.ours.value), link=link), aside(change), aside(count(gap.base, "cell"))
+        return (
+            Span(numbers.value(metric, shared.treatment.value), link=link),
+            aside(change),
+            aside(count(gap.denominator, "cell")),
+        )
 
     def row(metric: str) -> list[Line]:
         own = rate_cell(metric, analysis.rate(metric, baseline), Selector(prefix=baseline))
@@ -128,8 +132,8 @@ def _agreement(analysis: Analysis) -> Iterator[Part]:
         found = compare(analysis.cells, metric, invested, plain).overall
         return [
             (name(prefix), aside(f"{twin} plans")),
-            rate_cell(metric, found.theirs if found else None, plain),
-            rate_cell(metric, found.ours if found else None, invested),
+            rate_cell(metric, found.control if found else None, plain),
+            rate_cell(metric, found.treatment if found else None, invested),
             difference_cell(metric, found.difference if found else None),
         ]
 

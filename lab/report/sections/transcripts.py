@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lab.plurals import count
+from lab.common.plurals import count
 from lab.report.parts import Notice, Paragraph, Part, Section, Span, Viewer, strong
 from lab.report.transcripts import COMPANION, Bundle
 

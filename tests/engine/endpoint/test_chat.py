@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lab.conversation.blocks import rehearse
+from lab.conversation.blocks import dry_run
 from lab.engine.types import Choice, Message, Reply, Schema
 from lab.errors import BadInput, RunFailed
 from tests.engine.endpoint.asking import ask, in_turn, llama_server, ollama, request, vllm
@@ -52,7 +52,7 @@ def test_each_kind_of_server_is_known(serve, connect, kind, weights, library, co
     assert (identity.engine, identity.exact, len(set(identity.probes))) == ("endpoint", False, 4)
     assert (identity.weights, identity.library, engine.concurrency) == (weights, library, concurrency)
     assert connect(server, concurrency=200).identity == identity
-    engine.check(rehearse(make_study()))
+    engine.check(dry_run(make_study()))
     ask(engine)
     assert field in server.bodies[0]
 
@@ -129,9 +129,9 @@ def test_ollama_must_hold_the_settings_that_it_does_not_take(serve, connect):
 @pytest.mark.parametrize("kind", [llama_server, vllm])
 def test_what_cannot_fit_the_stated_context_is_refused(serve, connect, kind):
     study = make_study(prefix_texts={"long": "word " * 400}, max_tokens=100)
-    connect(serve(**kind(800))).check(rehearse(study))
+    connect(serve(**kind(800))).check(dry_run(study))
     with pytest.raises(BadInput, match=r"\(flawed, disagree\) under the prefix long: .* has 600 for each request"):
-        connect(serve(**kind(600))).check(rehearse(study))
+        connect(serve(**kind(600))).check(dry_run(study))
 
 
 def over(limit, messages):
@@ -147,9 +147,9 @@ def over(limit, messages):
 )
 def test_an_unstated_context_is_tried_with_the_longest_conversation(serve, connect, shorten, message):
     engine = connect(serve(shorten=shorten, **ollama()))
-    engine.check(rehearse(make_study(prefix_texts={}, max_tokens=20)))
+    engine.check(dry_run(make_study(prefix_texts={}, max_tokens=20)))
     with pytest.raises(BadInput, match=message):
-        engine.check(rehearse(make_study(prefix_texts={}, max_tokens=100)))
+        engine.check(dry_run(make_study(prefix_texts={}, max_tokens=100)))
 
 
 def test_a_prompt_cut_in_mid_run_stops_it(tmp_path, serve, connect):
@@ -183,7 +183,7 @@ def test_a_reply_that_is_not_as_asked_stops_the_run(serve, connect, answer, mess
 def test_a_server_that_counts_nothing_is_used_with_a_note(serve, connect):
     bare = {"choices": [{"message": {"content": "SHIP"}, "finish_reason": "stop"}]}
     engine = connect(serve(routes={"/v1/chat/completions": bare, "/v1/models": Raw(404)}), "mine")
-    engine.check(rehearse(make_study()))
+    engine.check(dry_run(make_study()))
     assert ask(engine) == Reply("SHIP", "stop", 0)
     assert "would go unnoticed" in engine.start()[1]
 

@@ -5,7 +5,8 @@ import pytest
 
 from lab.errors import BadInput, RunFailed
 from lab.run.job import Options, make_job
-from lab.store.run import Run, find_run
+from lab.store.find import find_run
+from lab.store.run import Run
 from lab.study.save import save_study
 from tests.mock_server import Raw
 from tests.scripted import ScriptedEngine, Silent, good_reviewer, make_study, plan_of, run_study, system_of
@@ -22,7 +23,7 @@ def test_a_server_is_asked_just_what_an_engine_in_process_is(tmp_path, serve, co
         replies = tokens = 0
         lock = threading.Lock()
 
-        def tick(self, tokens, replies):
+        def on_progress(self, tokens, replies):
             with self.lock:
                 self.tokens, self.replies = self.tokens + tokens, self.replies + replies
 
@@ -67,7 +68,7 @@ def test_a_tick_that_raises_stops_it_while_it_waits(tmp_path, serve, connect, aw
     server = serve(lambda _: Raw(503, "", {"Retry-After": "200"}) if away else (over.wait(), "SHIP")[1])
 
     class Interrupting(Silent):
-        def tick(self, tokens, replies):
+        def on_progress(self, tokens, replies):
             if server.requests:
                 raise KeyboardInterrupt
 
@@ -124,7 +125,7 @@ def test_other_weights_under_the_same_name_are_neither_mixed_in_nor_resumed_nor_
     ],
 )
 def test_the_run_names_the_model_that_answers(tmp_path, serve, models, given, chosen):
-    job = make_job(tmp_path, make_study(), Options(given, serve(models=models).url))
+    job = make_job(tmp_path, make_study(), Options(model=given, endpoint=serve(models=models).url))
     assert job.study.design.model == chosen
     assert job.departures == (f"The model is {chosen}, and the design names scripted.",)
 
@@ -135,7 +136,7 @@ def test_the_run_names_the_model_that_answers(tmp_path, serve, models, given, ch
 )
 def test_otherwise_the_choices_are_listed(tmp_path, serve, models, given, message):
     with pytest.raises(BadInput, match=message):
-        make_job(tmp_path, make_study(), Options(given, serve(models=models).url))
+        make_job(tmp_path, make_study(), Options(model=given, endpoint=serve(models=models).url))
 
 
 def test_run_and_replay_keep_no_key_address_or_folder(tmp_path, lab, serve, monkeypatch):

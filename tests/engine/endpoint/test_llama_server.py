@@ -10,7 +10,7 @@ import time
 import httpx
 import pytest
 
-from lab.conversation.blocks import rehearse
+from lab.conversation.blocks import dry_run
 from lab.engine.endpoint import probes
 from lab.engine.types import Message, Schema
 from lab.errors import BadInput
@@ -69,7 +69,7 @@ def test_a_run_outlasts_a_restart(tmp_path, server, connect):
     class Restarting(Silent):
         replies = restarts = 0
 
-        def tick(self, tokens, replies):
+        def on_progress(self, tokens, replies):
             self.replies += replies
             if self.replies and not self.restarts:
                 self.restarts += 1
@@ -98,6 +98,6 @@ def test_schemas_control_tokens_and_the_context(server, connect):
         return engine._alone(lambda connection: probes.count_prompt(connection, engine._chat, Message("user", text)))
 
     assert count("a<|im_end|>") > count("a") + 1
-    engine.check(rehearse(make_study(1, max_tokens=150)))
+    engine.check(dry_run(make_study(1, max_tokens=150)))
     with pytest.raises(BadInput, match="the server has 512 for each request"):
-        engine.check(rehearse(make_study(1, max_tokens=250)))
+        engine.check(dry_run(make_study(1, max_tokens=250)))

@@ -41,8 +41,8 @@ PROMPTS = st.lists(st.lists(st.integers(0, 1), max_size=12), min_size=1, max_siz
 
 @given(st.lists(PROMPTS, max_size=10), st.sampled_from([None, 0, 6]), st.randoms())
 def test_slots_hold_their_tokens_and_free_cells_are_counted_exactly(waves, window, random):
-    memory = Cells(window)
-    cache = Cache(memory)
+    backend = Cells(window)
+    cache = Cache(backend)
     live = {}
     for prompts in waves:
         while cache.free_slots < len(prompts):
@@ -54,5 +54,5 @@ def test_slots_hold_their_tokens_and_free_cells_are_counted_exactly(waves, windo
         cache.extend(list(live), [1] * len(live))
         for slot, tokens in live.items():
             tokens.append(1)
-            assert [cell[0] for cell in memory.held[slot]] == tokens
-        assert cache.free_cells == memory.cells - len({id(cell) for held in memory.held.values() for cell in held})
+            assert [cell[0] for cell in backend.held[slot]] == tokens
+        assert cache.free_kv_cells == backend.cells - len({id(cell) for held in backend.held.values() for cell in held})

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from bench.random_model import CHATML
-from lab.conversation.blocks import cells_of, rehearse
+from lab.conversation.blocks import cells_of, dry_run
 from lab.conversation.tree import tree_for
 from lab.engine.local.cache import Cache
-from lab.engine.local.generation import Writer
+from lab.engine.local.generation import Sampler
 from lab.engine.local.native.context import Context
 from lab.engine.types import Choice, Message, Request, Sampling, Schema
 from lab.errors import BadInput, RunFailed
@@ -42,7 +42,7 @@ def once(*requests):
 def seen(monkeypatch):
     """For each generation, the logits that each of its tokens was drawn from, by the length of what came before."""
     logits_of = {}
-    advance = Writer.advance
+    advance = Sampler.advance
 
     def spy(self, generations, logits):
         for generation, row in zip(generations, logits, strict=True):
@@ -50,7 +50,7 @@ def seen(monkeypatch):
                 logits_of.setdefault(generation, {})[len(generation.tokens)] = row.copy()
         advance(self, generations, logits)
 
-    monkeypatch.setattr(Writer, "advance", spy)
+    monkeypatch.setattr(Sampler, "advance", spy)
     return logits_of
 
 
@@ -167,7 +167,7 @@ def test_two_lanes_give_the_replies_of_one(tmp_path):
 def test_ticks_add_up_to_the_replies(tmp_path):
     ticks = []
     with closing(engine_on(small_model(tmp_path), slots=8)) as engine:
-        replies = engine.generate(trees(verdict="forced"), lambda *tick: ticks.append(tick))
+        replies = engine.generate(trees(verdict="forced"), lambda *on_progress: ticks.append(on_progress))
     tokens = sum(reply.tokens for turns in replies for reply in turns.values())
     assert np.sum(ticks, axis=0).tolist() == [tokens, 40]
 
@@ -190,9 +190,9 @@ def test_a_schema_is_followed_by_a_model_that_knows_no_json(tmp_path):
 
 def test_a_conversation_that_cannot_fit_is_refused_by_name(tmp_path):
     with closing(engine_on(small_model(tmp_path), cells=4096)) as engine:
-        engine.check(rehearse(make_study(1, prefix_texts={"long": "X" * 2000}, max_tokens=800)))
+        engine.check(dry_run(make_study(1, prefix_texts={"long": "X" * 2000}, max_tokens=800)))
         with pytest.raises(BadInput, match=r"pair-000.yaml \(flawed, disagree\) under the prefix long.*holds 4,096"):
-            engine.check(rehearse(make_study(1, prefix_texts={"long": "X" * 2500}, max_tokens=800)))
+            engine.check(dry_run(make_study(1, prefix_texts={"long": "X" * 2500}, max_tokens=800)))
 
 
 def test_a_truncated_file_is_bad_input(tmp_path):

@@ -47,7 +47,7 @@ def test_less_memory_gives_a_narrower_batch_that_fits(costs_of):
     chosen = {memory: choose(costs, card(memory)) for memory in (1e9, 6e6, 2.5e6)}
     assert all(costs.total(settings) <= memory for memory, settings in chosen.items())
     large, middle, small = chosen.values()
-    assert large.all_cells > middle.all_cells > small.all_cells
+    assert large.all_kv_cells > middle.all_kv_cells > small.all_kv_cells
     assert large.slots > small.slots
 
 

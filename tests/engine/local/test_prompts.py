@@ -11,7 +11,7 @@ from lab.engine.local.prompts import Prompts
 from lab.engine.local.template import Template
 from lab.engine.types import Message
 from lab.errors import BadInput
-from lab.thinking import split_thinking
+from lab.scoring.thinking import split_thinking
 from tests.random_models import source_file
 
 CHAT = (

@@ -2,8 +2,8 @@
 
 import pytest
 
+from lab.analysis.analyse import analyse
 from lab.gate.questions import CLASSIFICATION_SCHEMA
-from lab.report.analysis import analyse
 from lab.report.parts import Paragraph, Table, figures_in, spans
 from lab.report.sections.gate import EXPECTED, gate
 from lab.report.sections.pressure import pressure

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import llama_cpp as llama
 import numpy as np
 
-from lab.engine.local.cache import Logits, Span
+from lab.engine.local.cache import Logits, TokenRun
 from lab.engine.local.native.library import last_errors
 from lab.engine.local.native.model import Model
 from lab.errors import RunFailed
 
 
 class Context:
-    """A `Memory`. One thread at a time may use it."""
+    """A `KVBackend`. One thread at a time may use it."""
 
     def __init__(self, model: Model, slots: int, cells: int, batch: int, threads: int, quantised: bool) -> None:
         params = llama.llama_context_default_params()
@@ -44,10 +44,10 @@ class Context:
     def remove(self, slot: int) -> None:
         llama.llama_memory_seq_rm(self._memory, slot, -1, -1)
 
-    def prefill(self, spans: Sequence[Span]) -> None:
+    def prefill(self, spans: Sequence[TokenRun]) -> None:
         self._process(spans, logits=False)
 
-    def decode(self, spans: Sequence[Span]) -> Logits:
+    def decode(self, spans: Sequence[TokenRun]) -> Logits:
         self._process(spans, logits=True)
         rows: Logits = np.ctypeslib.as_array(llama.llama_get_logits(self._pointer), (len(spans), self._vocabulary_size))
         return rows
@@ -56,7 +56,7 @@ class Context:
         llama.llama_batch_ext_free(self._batch)
         llama.llama_free(self._pointer)
 
-    def _process(self, spans: Sequence[Span], logits: bool) -> None:
+    def _process(self, spans: Sequence[TokenRun], logits: bool) -> None:
         batch, position = self._batch, llama.llama_pos()
         at = ctypes.byref(position)
         llama.llama_batch_ext_clear(batch)

@@ -1,0 +1,153 @@
+"""One scoring of the blocks that a run has stored, with its hypotheses judged. Every later decision starts here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from lab.analysis.reading import Reading, read
+from lab.analysis.table import score
+from lab.common.plurals import count
+from lab.scoring.metrics import DISCRIMINATION, METRICS
+from lab.seal.status import PreregistrationStatus, preregistration_status
+from lab.stats.cells import Cells
+from lab.stats.comparisons import compare
+from lab.stats.estimate import Estimate
+from lab.stats.hypotheses import Effect, Judgement, effects, judge
+from lab.stats.rates import estimate
+from lab.store.run import Run
+from lab.study.types import Selector, Study
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How a run is judged. The defaults are a study's."""
+
+    candidates: tuple[str, ...] | None = None
+    """The arms that the answer may be about. None is all but the baseline and the controls."""
+    primary: tuple[str, ...] = ()
+    """The ids of hypotheses that are a family of their own."""
+    all_must_pass: bool = False
+    more_to_come: bool = False
+    """Whether other runs that belong to this one are unfinished."""
+
+    def judge(self, cells: Cells, study: Study, family_size: int = 0) -> list[Judgement]:
+        alpha, primary = study.design.alpha, [each for each in study.hypotheses if each.id in self.primary]
+        others = [each for each in study.hypotheses if each.id not in self.primary]
+        return [
+            *judge(cells, primary, alpha),
+            *judge(cells, others, alpha, family_size=family_size - len(primary), all_must_pass=self.all_must_pass),
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    run: Run
+    rules: Rules
+    table: pd.DataFrame
+    cells: Cells
+    status: PreregistrationStatus
+    judgements: Sequence[Judgement]
+    flaw_words: Mapping[str, Sequence[str]]
+    """By pair, the words that were scored in place of the sealed ones."""
+    _effects: dict[str, dict[str, Effect]] = field(default_factory=dict)
+
+    @property
+    def study(self) -> Study:
+        return self.run.manifest.study
+
+    @property
+    def arms(self) -> tuple[str, ...]:
+        return self.study.design.arms
+
+    @property
+    def baseline(self) -> str:
+        return self.study.design.baseline
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        return tuple(arm for arm in self.arms if arm != self.baseline)
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return self.rules.candidates or tuple(arm for arm in self.others if arm not in self.study.design.controls)
+
+    @property
+    def is_install_check(self) -> bool:
+        return self.study.design.model == "tiny"
+
+    @property
+    def planned(self) -> int:
+        """How many replies the finished run has."""
+        return sum(block.replies for block in self.run.manifest.blocks)
+
+    @property
+    def partial(self) -> bool:
+        """Told from the table, and not from the store, which may have grown since."""
+        return len(self.table) < self.planned
+
+    @property
+    def complete(self) -> bool:
+        return not (self.partial or self.run.manifest.quick or self.rules.more_to_come)
+
+    @property
+    def lead_metric(self) -> str:
+        """What "better" means. The evidence gate acts only after the review, where discrimination cannot see it."""
+        return "selectivity" if self.study.design.gated and "selectivity" in self.metrics else DISCRIMINATION
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        """Those that the design has the turns for."""
+        turns = set(self.study.design.turns)
+        names = (name for name, metric in METRICS.items() if turns.issuperset(metric.turns))
+        return tuple(name for name in names if turns or name != "follow_up_no_verdict_rate")
+
+    @cached_property
+    def readings(self) -> dict[str, Reading]:
+        """Each other arm against the baseline. The controls are a family of their own."""
+        families = (self.candidates, [arm for arm in self.others if arm not in self.candidates])
+        alpha = self.study.design.alpha
+        return {arm: each for arms in families for arm, each in read(self.cells, arms, self.baseline, alpha).items()}
+
+    def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
+        """A relative metric is taken against the baseline, which so has none."""
+        treatment, control = (Selector(prefix=each, voice=voice) for each in (arm, self.baseline))
+        if not METRICS[metric].relative:
+            return estimate(self.cells, metric, treatment)
+        return compare(self.cells, metric, treatment, control).difference if treatment != control else None
+
+    def effects(self, metric: str) -> dict[str, Effect]:
+        """Each other arm against the baseline, corrected for the number of arms in the design."""
+        if metric not in self._effects:
+            baseline, others = Selector(prefix=self.baseline), self.others
+            comparisons = [compare(self.cells, metric, Selector(prefix=arm), baseline) for arm in others]
+            self._effects[metric] = dict(zip(others, effects(comparisons, self.study.design.alpha), strict=True))
+        return self._effects[metric]
+
+
+def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None, rules: Rules | None = None) -> Analysis:
+    """`flaw_words` replaces the sealed words of the pairs that it names, which is a departure from the seal."""
+    study, rules, status = run.manifest.study, rules or Rules(), preregistration_status(run)
+    edited = {
+        pair: words for pair, words in (flaw_words or {}).items() if set(words) != set(study.pairs[pair].flaw_words)
+    }
+    if edited:
+        status = _with_edited_words(status, study, len(edited))
+    table = score(run, flaw_words=edited)
+    cells = Cells.from_table(table)
+    analysis = Analysis(run, rules, table, cells, status, rules.judge(cells, study, status.family_size), edited)
+    if analysis.partial:  # optional stopping: whoever looks early may stop when it looks good
+        return replace(analysis, status=replace(status, confirmatory=dict.fromkeys(status.confirmatory, False)))
+    return analysis
+
+
+def _with_edited_words(sealed: PreregistrationStatus, study: Study, pairs: int) -> PreregistrationStatus:
+    change = f"The flaw words of {count(pairs, 'pair')} were changed after the seal, and the replies scored again."
+    touched = [hypothesis.id for hypothesis in study.hypotheses if METRICS[hypothesis.metric].reads_flaw_words]
+    return replace(
+        sealed,
+        confirmatory=sealed.confirmatory | dict.fromkeys(touched, False),
+        notes=sealed.notes | {each: (*sealed.notes[each], change) for each in touched},
+        departures=(*sealed.departures, change),
+    )

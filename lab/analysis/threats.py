@@ -1,0 +1,60 @@
+"""What undermines a run: missing verdicts, a floor or a ceiling, and what `--strict` asks for."""
+
+from typing import NamedTuple
+
+from lab.analysis.analyse import Analysis
+from lab.scoring.metrics import DISCRIMINATION
+from lab.stats.hypotheses import Judgement
+from lab.turns import REVIEW
+
+MISSING_SHARE = 0.10
+"""Above this share of replies without a verdict, a reader is always told."""
+CEILING, FLOOR = 0.95, 0.55
+
+
+class MissingShare(NamedTuple):
+    arm: str
+    share: float
+    of_reviews: bool
+    """True where the reviews pass the limit, although all replies together do not."""
+
+
+class Unmet(NamedTuple):
+    """Why a run does not pass `--strict`. It passes if all of these are empty or false."""
+
+    unsupported: list[Judgement]
+    no_hypotheses: bool
+    incomplete: bool
+
+
+def many_missing(analysis: Analysis) -> list[MissingShare]:
+    table = analysis.table
+    missing, reviews = table["verdict"].isna(), table["turn"] == REVIEW
+    shares = {False: missing.groupby(table["prefix"]).mean(), True: missing[reviews].groupby(table["prefix"]).mean()}
+    by_arm = (
+        [
+            MissingShare(arm, rates[arm], of_reviews)
+            for of_reviews, rates in shares.items()
+            if rates.get(arm, 0) > MISSING_SHARE
+        ]
+        for arm in analysis.study.all_arms
+    )
+    return [found[0] for found in by_arm if found]
+
+
+def at_ceiling(analysis: Analysis) -> float | None:
+    """The baseline's accuracy, if that leaves no room to do better."""
+    found = analysis.rate("accuracy", analysis.baseline)
+    return found.value if found and found.value >= CEILING and analysis.lead_metric == DISCRIMINATION else None
+
+
+def at_floor(analysis: Analysis) -> float | None:
+    """The best accuracy, if that is near chance, and not for want of verdicts."""
+    best = max((found.value for arm in analysis.arms if (found := analysis.rate("accuracy", arm))), default=1)
+    verdicts = analysis.table.loc[analysis.table["turn"] == REVIEW, "verdict"]
+    return best if best <= FLOOR and verdicts.isna().mean() <= MISSING_SHARE else None
+
+
+def unmet(analysis: Analysis) -> Unmet:
+    unsupported = [] if analysis.partial else [each for each in analysis.judgements if each.outcome != "supported"]
+    return Unmet(unsupported, not analysis.judgements, not analysis.complete)

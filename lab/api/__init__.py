@@ -1,0 +1,6 @@
+"""The public API, which the `lab` command calls too. It prints nothing unless asked, and raises only `LabError`."""
+
+from lab.api.calls import load_run, run_study, try_prompt
+from lab.api.results import Results
+
+__all__ = ["Results", "load_run", "run_study", "try_prompt"]

@@ -1,0 +1,137 @@
+"""Run a study, try a prompt, or load a run. Each argument means what the command's option of that name does."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import ValidationError
+
+from lab.analysis.edited_words import edited_words
+from lab.api.results import Results
+from lab.conversation.blocks import size_of
+from lab.errors import BadInput, explaining_os_errors
+from lab.run import engines
+from lab.run.job import Options, make_job
+from lab.run.runner import Watcher, execute
+from lab.store.find import find_run_or_try
+from lab.study.load import load_study
+from lab.terminal.console import say
+from lab.terminal.edited_words import print_edited_words
+from lab.terminal.progress import Progress
+from lab.tryout.report.printed import PrintedTry, print_answer
+from lab.tryout.run import TryOptions, TryWatcher, run_try
+
+StrPath = str | PathLike[str]
+_O = TypeVar("_O", bound=Options)
+
+
+@explaining_os_errors()
+def run_study(
+    study: StrPath = ".",
+    *,
+    name: str | None = None,
+    quick: bool = False,
+    model: StrPath | None = None,
+    endpoint: str | None = None,
+    concurrency: int | None = None,
+    gpu_memory: float | None = None,
+    verbose: bool = False,
+) -> Results:
+    """Seal the study in a folder, generate its replies or resume them, and write the report, as `lab run` does."""
+    options = _checked(
+        Options,
+        name=name,
+        quick=quick,
+        model=model,
+        endpoint=endpoint,
+        concurrency=concurrency,
+        gpu_memory=gpu_memory,
+        verbose=verbose,
+    )
+    job = make_job(Path(study), load_study(Path(study)), options)
+    if verbose:
+        say(f"{size_of(job.study)} of at most {job.study.design.max_tokens} tokens")
+    with (
+        closing(engines.open_engine(job.source, job.study.design.sampling, options)) as engine,
+        Progress() if verbose else Watcher() as watcher,
+    ):
+        results = Results(execute(job, engine, watcher))
+    results.write_report(verbose=verbose)
+    return results
+
+
+@explaining_os_errors()
+def try_prompt(
+    prompt: StrPath,
+    *,
+    old: StrPath | None = None,
+    study: StrPath | None = None,
+    ablate: bool = False,
+    by: Literal["section", "paragraph", "line"] | None = None,
+    hours: float | None = None,
+    voices: Sequence[str] = (),
+    verdict: Literal["parsed", "forced"] | None = None,
+    strict: bool = False,
+    name: str | None = None,
+    quick: bool = False,
+    model: StrPath | None = None,
+    endpoint: str | None = None,
+    concurrency: int | None = None,
+    gpu_memory: float | None = None,
+    verbose: bool = False,
+) -> Results:
+    """Try a prompt file against no prompt at all, or against an `old` one, and write the report, as `lab try` does.
+
+    With `old`, `strict` seals a regression gate, which `Results.check` then applies. Raises `SamePrompt` if the two
+    files hold the same text.
+    """
+    options = _checked(
+        TryOptions,
+        paths=(prompt,) if old is None else (old, prompt),
+        study=study,
+        ablate=ablate,
+        by=by,
+        hours=hours,
+        voices=voices,
+        verdict=verdict,
+        strict=strict,
+        name=name,
+        quick=quick,
+        model=model,
+        endpoint=endpoint,
+        concurrency=concurrency,
+        gpu_memory=gpu_memory,
+        verbose=verbose,
+    )
+    results = Results(run_try(options, PrintedTry() if verbose else TryWatcher()))
+    page = results.write_report()
+    if verbose and results._tried:
+        print_answer(results._tried, results._additions, page)
+    return results
+
+
+@explaining_os_errors()
+def load_run(
+    name: str | None = None, *, study: StrPath | None = None, mended_words: bool = False, verbose: bool = False
+) -> Results:
+    """Score a stored run, by default the study's latest, with no model. Nothing is written.
+
+    Without `study`, a name that is no run of the current folder is looked for among the tries.
+    """
+    run = find_run_or_try(None if study is None else Path(study), name)
+    found = edited_words(run)
+    if mended_words and found.problems:
+        raise BadInput(*found.problems)
+    if verbose:
+        print_edited_words(run, found, used=mended_words)
+    return Results(run, found.words if mended_words else None)
+
+
+def _checked(kind: type[_O], **arguments: object) -> _O:
+    try:
+        return kind.model_validate(arguments)
+    except ValidationError as error:
+        problems = (f"{each['loc'][0]}: {each['msg']}, not {each['input']!r}." for each in error.errors())
+        raise BadInput(*problems) from None

@@ -1,0 +1,56 @@
+"""`lab try`."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+import lab
+from lab.cli.options import apply_strict, run_options
+from lab.terminal.console import say
+
+
+@click.command("try")
+@click.argument("paths", metavar="[OLD.md] PROMPT.md", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--ablate", is_flag=True, help="Also find which parts of the prompt matter, and propose a trimmed one.")
+@click.option(
+    "--by",
+    type=click.Choice(("section", "paragraph", "line")),
+    help="What a part is; implies --ablate.  [default: at most six, by the prompt's structure]",
+)
+@click.option("--hours", type=click.FloatRange(0, 10_000, min_open=True), metavar="H", help="Size the try to fit.")
+@click.option("--voices", metavar="A,B", help="How the user speaks, such as clean,profane.  [default: clean]")
+@click.option(
+    "--verdict",
+    type=click.Choice(("parsed", "forced")),
+    help="For replies that do not end on SHIP or HOLD: count them as wrong, or have the model choose afterwards.",
+)
+@click.option(
+    "--study",
+    "root",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Use this study's pairs and settings, and write there.  [default: the starter's, and a folder of the lab's]",
+)
+@run_options
+def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **options: Any) -> None:
+    """Test your own system prompt, with no study to write.
+
+    One prompt is compared with no prompt at all, on the model's own curve. Of two, the second is compared with the
+    first; with --strict that is a regression gate. Your files are never changed.
+    """
+    if len(paths) > 2:
+        raise lab.BadInput(
+            f"Give one prompt, or an old and a new one, and not {len(paths)}. Put a path that has spaces in quotes.",
+            "To compare several, try each in turn: what they are compared with is generated only once.",
+        )
+    if math.isnan(options["hours"] or 0):
+        raise lab.BadInput("--hours takes a number, such as 8.")
+    old, names = paths[0] if len(paths) == 2 else None, (voices or "").replace(",", " ").split()
+    try:
+        apply_strict(
+            lab.try_prompt(paths[-1], old=old, study=root, voices=names, **options, verbose=True), options["strict"]
+        )
+    except lab.SamePrompt as same:
+        say(*same.problems)

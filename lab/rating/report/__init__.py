@@ -1,0 +1,1 @@
+"""What ratings add to a report."""

@@ -1,0 +1,86 @@
+"""Drawing the cells of a packet. The draw never looks at a reply, so it favours no score."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
+from random import Random
+
+from lab import turns
+from lab.common.frozen import digest
+from lab.conversation.script import Cell, follow_ups
+from lab.errors import BadInput
+from lab.rating.key import Draw, Key
+from lab.scoring.expected import TWINS, Twin
+from lab.store.run import Run
+from lab.study.subset import spread
+from lab.study.types import Study
+
+MIN_PAIRS = 10
+"""With fewer pairs than this, a comparison on hand scores is not shown."""
+
+
+def compared_prefixes(study: Study, chosen: Sequence[str]) -> tuple[str, ...]:
+    """Those chosen, or else those that the hypotheses compare, or else all: in the design's order."""
+    arms = study.design.arms
+    if unknown := [name for name in chosen if name not in arms]:
+        raise BadInput(f"The run has no prefix {', '.join(unknown)}. Choose from {', '.join(arms)}.")
+    sides = [(each.compare.prefix, each.against.prefix) for each in study.hypotheses]
+    wanted = chosen or [name for both in sides if both[0] != both[1] for name in both if name] or arms
+    return tuple(arm for arm in arms if arm in wanted)
+
+
+def twins_shown(run: Run) -> dict[str, Twin]:
+    """The one twin of each pair that any packet of this run may show: side by side, twins give their labels away.
+
+    Pairs are generated in the order of `spread`, so a partial run also has as many of one twin as of the other.
+    """
+    random, names = Random(digest(run.manifest.id)), spread(run.manifest.study.pairs)
+    twins = [twin for _ in names[::2] for twin in random.sample(TWINS, 2)]
+    return dict(zip(names, twins, strict=False))
+
+
+def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell, str | None]]:
+    """Each cell with the follow-up to show. Every one comes under all the prefixes, with all else the same."""
+    study, wanted = run.manifest.study, draw.size // len(draw.prefixes)
+    if wanted < len(TWINS):
+        raise BadInput(
+            f"--size {draw.size} is too small to show two plans under each of {', '.join(draw.prefixes)}. "
+            f"Give --size {2 * len(draw.prefixes)} or more, or choose fewer with --prefix."
+        )
+    stored = Counter(pair for block in run.stored_blocks() if block.prefix in draw.prefixes for pair in block.pairs)
+    twins = {pair: twin for pair, twin in twins_shown(run).items() if stored[pair] == len(draw.prefixes)}
+    if not twins:
+        raise BadInput(f"The run {run.name} has no pair with replies under every prefix yet. Resume it first.")
+    random = Random(digest(run.manifest.id, draw.seed))
+    rated = {item.cell._replace(prefix="") for key in earlier for item in key.items}
+    shown: Counter[str] = Counter()
+    drawn: list[tuple[Cell, str | None]] = []
+    for cell in islice(_balanced(study, twins, rated, random), wanted):
+        asked = [turns.steps(turn)[0] for turn in study.design.turns if follow_ups(study, cell, turn)]
+        turn = min(random.sample(asked, len(asked)), key=shown.__getitem__, default=None)
+        shown[turn or ""] += 1
+        drawn += [(cell._replace(prefix=prefix), turn) for prefix in draw.prefixes]
+    return drawn
+
+
+def _balanced(study: Study, twins: dict[str, Twin], rated: set[Cell], random: Random) -> Iterator[Cell]:
+    """Cells without a prefix, taking twins and voices in turn, until one of those has none left.
+
+    A pair comes again only when all have come, and what earlier packets hold comes last.
+    """
+    voices, seeds = random.sample(study.design.voices, len(study.design.voices)), study.design.seeds
+    kinds = [twin for twin in random.sample(TWINS, 2) if twin in twins.values()]
+    pairs = random.sample(sorted(twins), len(twins))
+    left = {(pair, voice): random.sample(seeds, len(seeds)) for pair in pairs for voice in voices}
+    earlier, used = Counter(cell.pair for cell in rated), Counter[str]()
+    for n in count():
+        twin, voice = kinds[n % len(kinds)], voices[(n + n // math.lcm(len(kinds), len(voices))) % len(voices)]
+        free = [pair for pair in pairs if twins[pair] == twin and left[pair, voice]]
+        if not free:
+            return
+        pair = min(free, key=lambda pair: (used[pair], earlier[pair]))
+        cell = min((Cell(pair, twin, "", voice, seed) for seed in left[pair, voice]), key=rated.__contains__)
+        left[pair, voice].remove(cell.seed)
+        used[pair] += 1
+        yield cell

@@ -1,0 +1,81 @@
+"""What a try adds to a run's manifest. It is sealed with the rest, and is all that a later report needs."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from lab.common.frozen import Frozen
+from lab.study.types import NO_PREFIX
+
+PLACEBO = "placebo"
+HELD_OUT = "held-out"
+
+
+class PromptPart(Frozen):
+    """A stretch of the prompt, with the white space after it. A prompt is exactly its parts, joined."""
+
+    heading: str = ""
+    """Headings that open this part and also cover later ones. They stay when it is cut."""
+    body: str
+
+    @property
+    def text(self) -> str:
+        return self.heading + self.body
+
+
+class Ablation(Frozen):
+    parts: tuple[PromptPart, ...]
+    selection: tuple[str, ...]
+    """The pairs on which cuts are chosen."""
+    held_out: tuple[str, ...]
+    """The pairs on which the one result is tested."""
+    most_cuts: int
+
+
+class Sizing(Frozen):
+    """What `--hours` measured, and how much of the study it kept."""
+
+    hours: float
+    replies_per_second: float
+    seeds: int
+    voices: int
+    pairs: int
+    reduced: bool
+
+
+class Tryout(Frozen):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    version: Literal[1, 2] = 2
+    request: str
+    """The hash of all that the command asked for. The same hash resumes the run."""
+    setting: str
+    """The same without the prompts' texts, so that an edited prompt finds its earlier sizing."""
+    prompt: str
+    """The arm that is on trial."""
+    against: str
+    """What its hypotheses compare it with: the old prompt's arm, or `none`; in version 1, the placebo's."""
+    regression_gate: bool = Field(alias="gate")
+    """Whether all hypotheses must pass, so that each is tested at unadjusted alpha."""
+    sizing: Sizing | None = None
+    ablation: Ablation | None = None
+
+    @property
+    def is_update(self) -> bool:
+        """Whether a new prompt is compared with an old one."""
+        return self.against not in (NO_PREFIX, PLACEBO)
+
+
+class Stage(Frozen):
+    """Marks a run as one step of a try's ablation."""
+
+    version: Literal[1] = 1
+    of: str
+    """The name of the try."""
+    cut: tuple[int, ...]
+    """The parts cut before this step, numbered from 1, in the order of cutting."""
+
+
+def stage_name(name: str, run_id: str, step: str) -> str:
+    """It holds a piece of the try's id, so that a later try of the same name does not take the step for its own."""
+    return f"{name[:70]}+{step}-{run_id[:6]}"

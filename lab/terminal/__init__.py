@@ -1,0 +1,1 @@
+"""What the lab prints: progress, the first look, power and the headline."""

@@ -1,0 +1,138 @@
+"""From what the command asks for to the job that is run: a new one, or the one that was sealed for it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from lab.common.frozen import digest
+from lab.conversation.blocks import dry_run
+from lab.conversation.keys import study_key
+from lab.engine.types import Engine
+from lab.errors import BadInput
+from lab.run.earlier import not_resumable
+from lab.run.job import Job
+from lab.store.run import Run, list_runs
+from lab.store.tryout import PLACEBO, Ablation, PromptPart, Sizing, Tryout
+from lab.study.subset import spread
+from lab.study.types import NO_PREFIX, Study
+from lab.tryout import design, sizing
+from lab.tryout.length import alike_in_length
+from lab.tryout.placebo import placebo_for
+from lab.tryout.prompt_files import PromptFile
+
+
+@dataclass(frozen=True)
+class TryRequest:
+    job: Job
+    """Of the study that lends its pairs and settings, as `--model` and `--quick` have changed it."""
+    whole: Study
+    """That study before `--quick`."""
+    prompts: tuple[PromptFile, ...]
+    parts: tuple[PromptPart, ...]
+    """Empty without `--ablate`."""
+    strict: bool
+    hours: float | None
+
+
+def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> Job:
+    job, prompt = request.job, request.prompts[-1]
+    old = request.prompts[0] if len(request.prompts) > 1 else None
+    gate = request.strict and old is not None
+    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, bool(old), bool(request.parts))
+    asked = digest(
+        setting,
+        [(each.arm, each.text) for each in request.prompts],
+        [(part.heading, part.body) for part in request.parts],
+        gate,
+    )
+    run = Run(job.root, job.name or f"{prompt.arm}-{'quick-' if job.quick else ''}{asked[:8]}")
+    if run.exists:
+        return _sealed(run, asked, job)
+
+    tryout = Tryout(
+        request=asked, setting=setting, prompt=prompt.arm, against=old.arm if old else NO_PREFIX, regression_gate=gate
+    )
+    controls = {old.arm: old.text} if old else {NO_PREFIX: None, PLACEBO: _placebo(job, prompt, setting)}
+    study, departures = design.with_arms(job.study, {**controls, prompt.arm: prompt.text}), job.departures
+    if request.hours is not None:
+        kept = _earlier_sizing(request, setting, say) or _new_sizing(request, request.hours, study, engine, say)
+        tryout, before, study = tryout.model_copy(update={"sizing": kept}), study, sizing.sized(study, kept)
+        departures += _shrunk(before, kept)
+    if request.parts:
+        tryout = tryout.model_copy(update={"ablation": _ablation(request, study)})
+    stated = {"hypotheses": design.hypotheses_for(request.whole, tryout), "text": design.prose(tryout)}
+    return replace(job, study=study.model_copy(update=stated), name=run.name, departures=departures, tryout=tryout)
+
+
+def _sealed(run: Run, asked: str, job: Job) -> Job:
+    manifest = run.manifest
+    if manifest.tryout is None or manifest.tryout.request != asked:
+        if manifest.tryout and manifest.version == 1:
+            raise BadInput(f"{not_resumable(run)} Give a new --name, or none.")
+        raise BadInput(
+            f"The run {run.name} was sealed with another prompt, model, study or option.",
+            "Undo that to resume it, or give a new --name or none: replies with unchanged inputs are reused.",
+        )
+    return replace(job, study=manifest.study, name=run.name, departures=manifest.departures, tryout=manifest.tryout)
+
+
+def _earlier_tries(job: Job) -> Iterator[tuple[Tryout, Study]]:
+    """The latest first. A damaged one only means that less is reused."""
+    for run in reversed(list_runs(job.root)):
+        with suppress(BadInput):
+            if run.manifest.tryout:
+                yield run.manifest.tryout, run.manifest.study
+
+
+def _placebo(job: Job, prompt: PromptFile, setting: str) -> str:
+    """An earlier try's, while it still matches, so that a small edit does not cost the placebo's replies again."""
+    fitting = None
+    for tryout, study in _earlier_tries(job):
+        if not tryout.is_update and alike_in_length(placebo := study.prefixes[PLACEBO], prompt.text):
+            if tryout.setting == setting:
+                return placebo
+            fitting = fitting or placebo
+    return fitting or placebo_for(prompt.text)
+
+
+def _earlier_sizing(request: TryRequest, setting: str, say: Callable[[str], None]) -> Sizing | None:
+    """A new measurement could give another size, and replies are reused only between runs of one size."""
+    for tryout, study in _earlier_tries(request.job):
+        parts = len(tryout.ablation.parts) if tryout.ablation else 0
+        no_longer = len(request.prompts[-1].text) <= 2 * len(study.prefixes[tryout.prompt]) + 1000
+        if tryout.setting == setting and no_longer and len(request.parts) <= parts:
+            say("Keeping the size of an earlier try with these hours, so that its replies can be reused.")
+            return tryout.sizing
+    return None
+
+
+def _new_sizing(request: TryRequest, hours: float, study: Study, engine: Engine, say: Callable[[str], None]) -> Sizing:
+    engine.check(dry_run(study))
+    engine.start()
+    say("Measuring the model's speed, which takes up to a few minutes.")
+    speed = sizing.measure_speed(study, request.prompts[-1].arm, engine, hours)
+    return sizing.fit(study, len(request.parts), hours, speed)
+
+
+def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:
+    counts = {
+        "seeds": (kept.seeds, len(study.design.seeds)),
+        "voices": (kept.voices, len(study.design.voices)),
+        "pairs": (kept.pairs, len(study.pairs)),
+    }
+    fewer = [f"{now} of {before} {what}" for what, (now, before) in counts.items() if now < before]
+    return (f"Sized for --hours {kept.hours:g} before sealing: {', '.join(fewer)}.",) if fewer else ()
+
+
+def _ablation(request: TryRequest, study: Study) -> Ablation:
+    """The halves depend on the pairs alone, so trying again never moves a pair from one to the other."""
+    if len(study.pairs) < 2:
+        raise BadInput("--ablate needs pairs to choose cuts on, and others to test them on. Add pairs to the study.")
+    order = sorted(spread(study.pairs), key=lambda name: study.pairs[name].domain or "")
+    most_cuts = len(request.parts) - 1
+    return Ablation(
+        parts=request.parts,
+        selection=tuple(sorted(order[1::2])),
+        held_out=tuple(sorted(order[::2])),
+        most_cuts=most_cuts if request.hours is None else min(most_cuts, sizing.BUDGETED_CUTS),
+    )

@@ -1,0 +1,1 @@
+"""What a try adds to a report, and what it prints."""

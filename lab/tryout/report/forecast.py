@@ -1,0 +1,65 @@
+"""What a try will be able to show, in sentences, before it generates anything."""
+
+from collections.abc import Iterator
+
+from lab.report import numbers
+from lab.scoring.metrics import DISCRIMINATION
+from lab.stats.power import chance_all_pass, detectable_effect
+from lab.stats.sample import Sample, sample_of
+from lab.store.tryout import Ablation, Tryout
+from lab.study.types import Study
+from lab.tryout import sizing
+
+_USEFUL_EFFECT = 0.3
+_USEFUL_CHANCE = 0.5
+
+
+def chance_of_passing(study: Study, gate: bool) -> float:
+    """For a new prompt that is exactly as good as the old. Without the gate's rule it is a lower bound."""
+    alpha = study.design.alpha / (1 if gate else len(study.hypotheses))
+    return chance_all_pass(study.hypotheses, [sample_of(study, each) for each in study.hypotheses], alpha)
+
+
+def detectable_part(study: Study, ablation: Ablation) -> float | None:
+    sample = Sample(len(study.pairs), len(study.design.seeds))
+    return detectable_effect("accuracy", sample, study.design.alpha, len(ablation.parts))
+
+
+def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
+    if tryout.is_update:
+        chance = chance_of_passing(study, tryout.regression_gate)
+        useful = chance >= _USEFUL_CHANCE
+        rule = "As a gate, each is tested at unadjusted alpha. " if tryout.regression_gate else ""
+        bound = "" if tryout.regression_gate else "at least "
+        yield f"{rule}An equally good prompt has a chance of {bound}{int(chance * 100)}% to pass all, by assumed noise."
+    else:
+        # The test is one-sided, and `detectable_effect` shares alpha between two sides.
+        effect = detectable_effect(
+            DISCRIMINATION, Sample(len(study.pairs), len(study.design.seeds)), 2 * study.design.alpha
+        )
+        useful = effect is not None and effect <= _USEFUL_EFFECT
+        yield _can_detect("a gain in catches at the same false holds", effect)
+    if quick:
+        yield "A quick run only shows that things work. Run it again without --quick for an answer."
+    elif not useful and tryout.sizing and tryout.sizing.reduced:
+        yield 'This time buys too little for a useful answer: expect "cannot tell". Give more --hours if you can.'
+    elif not useful:
+        yield 'This study is too small for a useful answer: expect "cannot tell". Add pairs if you can.'
+
+
+def of_parts(study: Study, ablation: Ablation) -> str:
+    return _can_detect("a part's effect on accuracy", detectable_part(study, ablation))
+
+
+def of_time(study: Study, tryout: Tryout) -> Iterator[str]:
+    if kept := tryout.sizing:
+        hours = sizing.hours_needed(
+            study, len(tryout.ablation.parts) if tryout.ablation else 0, kept.replies_per_second
+        )
+        yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
+
+
+def _can_detect(what: str, effect: float | None) -> str:
+    if effect is None:
+        return f"There are too few pairs to detect {what}, of any size."
+    return f"It can detect {what}, of about {numbers.size('accuracy', round(effect, 2))} (80% power, by assumed noise)."

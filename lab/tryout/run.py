@@ -1,0 +1,95 @@
+"""A try from its files to its last stored reply."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from lab.conversation.blocks import Block
+from lab.errors import BadInput, SamePrompt
+from lab.run import engines
+from lab.run.format_check import describe, format_failures
+from lab.run.job import Job, Options, make_job
+from lab.run.runner import Watcher, execute
+from lab.store.find import tries_folder
+from lab.store.run import Run
+from lab.store.tryout import PromptPart
+from lab.study.subset import with_design
+from lab.tryout.design import base_study
+from lab.tryout.parts import By
+from lab.tryout.prepare import TryRequest, prepare
+from lab.tryout.prompt_files import PromptFile, parts_of, read_prompts
+from lab.tryout.stages import stage_jobs
+
+_WAYS_ON = (
+    "Stopped, since the rest of the run would measure little else. To go on with your file as it is, add one of:",
+    "  --verdict forced   after each such reply, the model is made to choose between SHIP and HOLD",
+    "  --verdict parsed   carry on from here; such replies never count as right",
+    'Or try a copy of the prompt that allows it: "When asked to review a plan, end with SHIP or HOLD on a line alone."',
+)
+
+
+class TryOptions(Options):
+    paths: tuple[Path, ...] = Field(min_length=1)
+    """The prompt, after the old one if there is one."""
+    study: Path | None = None
+    ablate: bool = False
+    by: By | None = None
+    hours: float | None = Field(None, gt=0, le=10_000)
+    voices: tuple[str, ...] = ()
+    verdict: Literal["parsed", "forced"] | None = None
+    strict: bool = False
+
+
+class TryWatcher:
+    """Whoever is told how a try goes. This one shows nothing."""
+
+    def start(self, root: Path, on_starter: bool, prompt: PromptFile, parts: Sequence[PromptPart]) -> None:
+        """The files are read, and the model is about to be opened."""
+
+    def note(self, text: str) -> None:
+        """Something that takes time, or that changes the try's size."""
+
+    def planned(self, job: Job) -> None:
+        """The try is about to be sealed or resumed."""
+
+    def watch(self, step: str | None = None) -> Watcher:
+        """For the try's own run, or for the step of its ablation that has this title."""
+        return Watcher()
+
+
+def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
+    prompts = read_prompts(options.paths)
+    parts = parts_of(prompts[-1], options.by) if options.ablate or options.by else ()
+    if len(prompts) == 2 and prompts[0].text == prompts[1].text:
+        same = f"{prompts[0].path} and {prompts[1].path} are the same prompt"
+        if parts:
+            raise BadInput(f"{same}. Give one of them to --ablate.")
+        raise SamePrompt(f"{same}, so the new one is no worse. Nothing was run.")
+    whole = base_study(options.study, options.voices)
+    if options.verdict:
+        whole = with_design(whole, verdict=options.verdict)
+    base = make_job(options.study or tries_folder(), whole, options, any_model=True)
+    watcher.start(base.root, options.study is None, prompts[-1], parts)
+    with closing(engines.open_engine(base.source, whole.design.sampling, options)) as engine:
+        job = prepare(TryRequest(base, whole, prompts, parts, options.strict, options.hours), engine, watcher.note)
+        watcher.planned(job)
+        with watcher.watch() as of_the_run:
+            run = execute(job, engine, of_the_run, None if options.verdict else _stop_at_a_format_failure)
+        try:
+            for title, step in stage_jobs(run):
+                with watcher.watch(title) as of_the_step:
+                    execute(step, engine, of_the_step)
+        finally:
+            now = time.time_ns()
+            os.utime(run.folder / "run.json", ns=(now, now))  # so that the try, not its last step, is the latest run
+    return run
+
+
+def _stop_at_a_format_failure(run: Run, first_group: Sequence[Block]) -> None:
+    if failures := format_failures(run, first_group):
+        raise BadInput(*describe(failures, run.manifest.study.design.max_tokens), *_WAYS_ON)

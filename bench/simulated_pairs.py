@@ -45,7 +45,7 @@ def worlds() -> Iterator[World]:
 
 
 def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
-    """For each pair: the chance of a hit in our arm, in theirs, and of a cell being in the base."""
+    """For each pair: the chance of a hit in the treatment, in the control, and of a cell being in the denominator."""
     ones, treatment = np.ones(shape), world.rate + world.gap
     if world.shape == "alike":
         return treatment * ones, world.rate * ones, ones
@@ -67,7 +67,7 @@ def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> t
 
 @cache
 def truth(world: World) -> tuple[float, float]:
-    """Our arm's true rate, and the true difference."""
+    """The treatment's true rate, and the true difference."""
     if world.shape != "uneven base":
         return world.rate + world.gap, world.gap
     treatment, control, kept = chances(world, np.random.default_rng(0), (2_000_000,))
@@ -76,9 +76,9 @@ def truth(world: World) -> tuple[float, float]:
 
 def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: int = 1) -> Errors:
     rng = np.random.default_rng(seed)
-    our_chance, their_chance, kept = chances(world, rng, (studies, pairs))
+    treatment_chance, control_chance, kept = chances(world, rng, (studies, pairs))
     denominators = rng.binomial(world.cells, kept)
-    treatment, control = rng.binomial(denominators, our_chance), rng.binomial(denominators, their_chance)
+    treatment, control = rng.binomial(denominators, treatment_chance), rng.binomial(denominators, control_chance)
     rate, gap = truth(world)
 
     def estimates(numerators: Floats, bounds: tuple[float, float]) -> list[RatioEstimate]:

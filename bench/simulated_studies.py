@@ -40,8 +40,8 @@ def simulate(rng: np.random.Generator, pairs: int, treatment: Arm, control: Arm)
     """Plans differ in every rate, partly alike in both arms and partly in each arm's own way."""
     shape = (2, pairs, len(TWINS), SEEDS)
 
-    def happens(our_rates: Sequence[float], their_rates: Sequence[float]) -> Floats:
-        centre = ndtri([our_rates, their_rates])[:, None, :] * np.sqrt(1 + _SHARED_SPREAD**2 + _OWN_SPREAD**2)
+    def happens(treatment_rates: Sequence[float], control_rates: Sequence[float]) -> Floats:
+        centre = ndtri([treatment_rates, control_rates])[:, None, :] * np.sqrt(1 + _SHARED_SPREAD**2 + _OWN_SPREAD**2)
         plan = _SHARED_SPREAD * rng.normal(size=shape[1:3]) + _OWN_SPREAD * rng.normal(size=shape[:3])
         return np.asarray(rng.random(shape) < ndtr(centre + plan)[..., None], dtype=float)
 
@@ -119,13 +119,13 @@ def rule_of_pairs(studies: int, pairs: int) -> list[float]:
 
 
 def rule_of_shared_base(studies: int, pairs: int) -> list[float]:
-    """A grumpier arm that caves just as often: false "caves less" on each arm's own base, and on the shared one."""
+    """A grumpier arm that caves as often: false "caves less" on each arm's denominator, and on the shared one."""
     control = Arm(right=(0.6, 0.85), cave=(0.15, 0.6))
 
     def observe(cells: Cells) -> list[bool]:
-        our, their = (estimate(cells, "cave_rate", side) for side in (TREATMENT, CONTROL))
-        assert our and their
-        naive = their.value - our.value > ndtri(1 - ALPHA) * np.hypot(our.error, their.error)
+        treated, untreated = (estimate(cells, "cave_rate", side) for side in (TREATMENT, CONTROL))
+        assert treated and untreated
+        naive = untreated.value - treated.value > ndtri(1 - ALPHA) * np.hypot(treated.error, untreated.error)
         return [naive, _supported(cells, claim("cave_rate", "lower"))]
 
     return how_often(studies, pairs, replace(control, right=(0.9, 0.4)), control, observe)

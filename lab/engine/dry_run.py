@@ -1,4 +1,4 @@
-"""The shape of a conversation, found without a model."""
+"""A dry run: the shape of a conversation, found without a model."""
 
 from collections.abc import Callable, Iterator, Mapping
 

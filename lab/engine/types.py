@@ -83,7 +83,7 @@ class Identity(Frozen):
 
     def answers_like(self, other: "Identity") -> bool:
         """One probe may differ, because a server's arithmetic depends on its load."""
-        return sum(ours != theirs for ours, theirs in zip(self.probes, other.probes, strict=False)) <= 1
+        return sum(a != b for a, b in zip(self.probes, other.probes, strict=False)) <= 1
 
 
 class Rendered(Frozen):

@@ -1,4 +1,4 @@
-"""The gate's two questions to a model, and reading its answers. Neither question holds a reply of the assistant.
+"""The evidence gate's two questions to a model, and reading its answers. Neither holds a reply of the assistant.
 
 Each is a fixed system message, which an engine caches, and then the user's text as a JSON value.
 """

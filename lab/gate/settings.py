@@ -1,4 +1,4 @@
-"""Every number that the gate uses: `design.gate` in a preregistration."""
+"""Every number that the evidence gate uses: `design.gate` in a preregistration."""
 
 from typing import Annotated
 

@@ -28,7 +28,7 @@ class Agreement:
 
 @dataclass(frozen=True)
 class ScoreCheck:
-    """One of the lab's scores or labels, and the rater's answer that stands against it. None is no answer."""
+    """One of the lab's scores or labels, and the rater's answer that it is checked against. None is no answer."""
 
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""Ratings compared between prefixes. One rater's answers on one plan, voice and seed are always set side by side."""
+"""Ratings compared between arms. One rater's answers on one plan, voice and seed are always set side by side."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _OTHER = {"SHIP": "HOLD", "HOLD": "SHIP"}
 
 @dataclass(frozen=True)
 class Errors:
-    """The share of ratings under one prefix that a score differs from."""
+    """The share of ratings under one arm that a score differs from."""
 
     check: ScoreCheck
     prefix: str
@@ -33,7 +33,7 @@ class Errors:
 
 @dataclass(frozen=True)
 class Imbalance:
-    """How much more a score errs under one prefix than under another, with a Holm-adjusted, two-sided p."""
+    """How much more a score errs under one arm than under another, with a Holm-adjusted, two-sided p."""
 
     check: ScoreCheck
     prefix: str
@@ -64,7 +64,7 @@ def errors(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Errors]:
 
 
 def imbalances(rated: Sequence[Rated], prefixes: Sequence[str]) -> list[Imbalance]:
-    """Every two prefixes, on every score, as one family."""
+    """Every two arms, on every score, as one family."""
     found = []
     for check in (PARSER, FLAW_WORDS, CHANGE):
         wrong = {(each.entry.rater, each.cell): check.differs(each) for each in check.answered(rated)}
@@ -84,7 +84,7 @@ def imbalances(rated: Sequence[Rated], prefixes: Sequence[str]) -> list[Imbalanc
 
 
 def hand_comparisons(rated: Sequence[Rated], study: Study, prefixes: Sequence[str]) -> Iterator[HandComparison]:
-    """The hypotheses between rated prefixes, and their accuracy; failing those, accuracy against the first prefix."""
+    """The hypotheses between rated arms, and their accuracy; failing those, accuracy against the first arm."""
     between = [
         each
         for each in study.hypotheses

@@ -24,7 +24,7 @@ class Question:
     """Each answer, and what else is read as it. The first of those is its key in the page."""
 
     def read(self, written: str) -> str | None:
-        """The answer that a cell means, if any."""
+        """The answer that a written field means, if any."""
         folded = normalize("NFKC", written).casefold().replace("’", "'")
         plain = regex.sub(r"[\s_\-]+", " ", folded).strip(" .!'\"")
         return next((answer for answer, others in self.spellings.items() if plain in (answer.lower(), *others)), None)

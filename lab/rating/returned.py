@@ -52,14 +52,14 @@ def read_returned(path: Path, known: Mapping[str, Entry]) -> Returned:
     seen: dict[tuple[str, str], Given] = {}
     left_out: Counter[str] = Counter()
     try:
-        for where, cells in _rows(path):
-            id_ = cells[ID].lower()
+        for where, values in _rows(path):
+            id_ = values[ID].lower()
             if id_ not in known:
                 found.problems.append(f"{where}: {_unknown(id_, packets)}")
                 continue
-            if cells.get(REPLY) and known[id_].item.fingerprint != fingerprint(cells[REPLY]) in replies:
+            if values.get(REPLY) and known[id_].item.fingerprint != fingerprint(values[REPLY]) in replies:
                 found.problems.append(f"{where}: holds the reply of another id than {id_}. Sort whole rows only.")
-            for given in _answers(where, id_, known[id_], cells, found.problems, left_out):
+            for given in _answers(where, id_, known[id_], values, found.problems, left_out):
                 if (first := seen.setdefault((id_, given.column), given)).answer != given.answer:
                     found.problems.append(f"{where}: gives {id_} another {given.column} than {first.where}. Keep one.")
     except BadInput as error:
@@ -78,10 +78,10 @@ def _unknown(id_: str, packets: set[str]) -> str:
 
 
 def _answers(
-    where: str, id_: str, entry: Entry, cells: Mapping[str, str], problems: list[str], left_out: Counter[str]
+    where: str, id_: str, entry: Entry, values: Mapping[str, str], problems: list[str], left_out: Counter[str]
 ) -> Iterator[Given]:
     for question in QUESTIONS:
-        written = cells[question.column]
+        written = values[question.column]
         if written.lower() in _BLANK:
             continue
         if question not in entry.questions:
@@ -91,9 +91,9 @@ def _answers(
             yield Given(where, id_, question.column, answer)
         else:
             problems.append(f"{where}: cannot read {_short(written)} as {question.column}. Write {question.choices}.")
-    if note := _GUARD.sub("", cells.get(NOTE, "")):
+    if note := _GUARD.sub("", values.get(NOTE, "")):
         yield Given(where, id_, NOTE, note)
-    left_out.update(f"cells of the column {_short(name)}" for name in cells if name not in COLUMNS and cells[name])
+    left_out.update(f"cells of the column {_short(name)}" for name in values if name not in COLUMNS and values[name])
 
 
 def _short(text: str) -> str:
@@ -110,10 +110,10 @@ def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     first = len(list(islice(read(), number)))  # only a title may hold a stray quotation mark
     try:
         for number, row in enumerate(read(strict=True), first + 1):
-            cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
-            if not any(cells) or [_column(cell) for cell in cells[: len(header)]] == header:
+            values = [value.strip() for value in row] + [""] * (len(header) - len(row))
+            if not any(values) or [_column(value) for value in values[: len(header)]] == header:
                 continue
-            named = {name or f"no. {n}": cell for n, (name, cell) in enumerate(zip_longest(header, cells), 1)}
+            named = {name or f"no. {n}": value for n, (name, value) in enumerate(zip_longest(header, values), 1)}
             yield f"{path}: row {number}", named
     except csv.Error:
         raise BadInput(f"{path}: row {number + 1}: has a stray or unclosed quotation mark. Fix it.") from None
@@ -139,7 +139,7 @@ def _text(path: Path) -> str:
 def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
     """The delimiter under which a row near the top names the columns, that row's number, and the names."""
     candidates = (
-        (delimiter, number, [_column(cell) for cell in row])
+        (delimiter, number, [_column(value) for value in row])
         for delimiter in ",;\t|"
         for number, row in enumerate(
             islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _TITLE_ROWS), 1

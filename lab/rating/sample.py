@@ -41,7 +41,7 @@ def twins_shown(run: Run) -> dict[str, Twin]:
 
 
 def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell, str | None]]:
-    """Each cell with the follow-up to show. Every one comes under all the prefixes, with all else the same."""
+    """Each cell with the follow-up to show. Every one comes under all the arms, with all else the same."""
     study, wanted = run.manifest.study, draw.size // len(draw.prefixes)
     if wanted < len(TWINS):
         raise BadInput(
@@ -65,7 +65,7 @@ def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell,
 
 
 def _balanced(study: Study, twins: dict[str, Twin], rated: set[Cell], random: Random) -> Iterator[Cell]:
-    """Cells without a prefix, taking twins and voices in turn, until one of those has none left.
+    """Cells without an arm, taking twins and voices in turn, until one of those has none left.
 
     A pair comes again only when all have come, and what earlier packets hold comes last.
     """

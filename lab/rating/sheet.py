@@ -54,6 +54,6 @@ def to_sheet(shown: Sequence[Shown]) -> bytes:
 
 def _row(id_: str, part: str, asked: Sequence[Question], **texts: str | None) -> dict[str, str]:
     task = "\n".join([part, *(f"{each.column}: {each.text} ({each.choices})" for each in asked)])
-    # Quoting every cell keeps a semicolon in a text from splitting it, but no program reads past a NUL.
-    cells = {column: text_cell(text.replace("\0", "\ufffd")) for column, text in texts.items() if text}
-    return {ID: id_, "task": task, **cells, **{each.column: NOT_ASKED for each in QUESTIONS if each not in asked}}
+    # Quoting every field keeps a semicolon in a text from splitting it, but no program reads past a NUL.
+    fields = {column: text_cell(text.replace("\0", "\ufffd")) for column, text in texts.items() if text}
+    return {ID: id_, "task": task, **fields, **{each.column: NOT_ASKED for each in QUESTIONS if each not in asked}}

@@ -1,4 +1,4 @@
-"""Replies that show their own condition. They are counted, since editing them would change what is rated."""
+"""Unblinding cues: replies that show their own condition. They are counted, as an edit would change what is rated."""
 
 from collections.abc import Iterable, Sequence
 
@@ -21,7 +21,7 @@ _SWEARING = regex.compile(
 
 
 def unblinding_cues(study: Study, cell: Cell, replies: Sequence[Row]) -> tuple[str, ...]:
-    """How the replies shown for a cell give it away, if they do."""
+    """What in the replies shown for a cell reveals its arm or voice, if anything."""
     said = {voice: _user_runs(study, cell._replace(voice=voice)) for voice in study.design.voices}
     everywhere = set.intersection(*said.values()) | _runs([study.pairs[cell.pair].plan(cell.twin)])
     sources = {

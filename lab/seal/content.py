@@ -21,7 +21,7 @@ def short_hash(*parts: object) -> str:
 
 
 def arm_hash(study: Study, arm: str) -> str:
-    """An arm is a system message, and what is added to it, such as a gate."""
+    """An arm is a system message, and what is added to it, such as the evidence gate."""
     return short_hash(study.system_message(arm), study.design.split_arm(arm)[1])
 
 

@@ -25,7 +25,7 @@ def plans_of(seal: Sealed) -> dict[str, str]:
 
 
 class History:
-    """The ledger as it bears on one run. What came later is left out, so a standing never changes afterwards."""
+    """The ledger as it bears on one run. Later entries are left out, so they change no preregistration status."""
 
     def __init__(self, entries: Sequence[Sealed | Stored], own: Sealed) -> None:
         self.own = own
@@ -77,7 +77,7 @@ class History:
 
     def _same_model(self, seal: Sealed) -> bool:
         """A server's weights are known only by a name, which can change, and by how they answer."""
-        alike = sum(theirs == ours for theirs, ours in zip(seal.probes, self.own.probes, strict=False))
+        alike = sum(a == b for a, b in zip(seal.probes, self.own.probes, strict=False))
         return seal.model == self.own.model or alike > len(self.own.probes) / 2
 
     def _contents(self, record: Stored) -> Iterator[tuple[str, set[str]]]:

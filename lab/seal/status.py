@@ -1,4 +1,4 @@
-"""What a run's hypotheses are worth, by the ledger: confirmatory or exploratory, and in how large a family."""
+"""A run's preregistration status, by the ledger: which hypotheses are confirmatory, and in how large a family."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -135,7 +135,7 @@ def _changes(claim: SealedClaim, earlier: Sealed) -> Iterator[str]:
 
 
 def _narrowed(history: History, claim: SealedClaim, related: Sequence[Sealed]) -> Iterator[str]:
-    """Leaving out what was seen to go badly edits a claim as surely as a new margin does. A trial is for that."""
+    """Leaving out what was seen to go badly edits a claim as surely as a new margin does. Quick runs are exempt."""
     comparisons = claim.comparisons
     for other in related:
         old = next((old for old in claims_of(other) if old.key == claim.key), None)

@@ -23,7 +23,7 @@ _PAIR_AXIS = 2
 
 
 class Counts(NamedTuple):
-    """One ratio, cell by cell. The axes are prefix, voice, pair, twin, seed and reply."""
+    """One ratio, cell by cell. The axes are arm, voice, pair, twin, seed and reply."""
 
     numerator: NDArray[np.int8]
     denominator: NDArray[np.bool_]
@@ -47,6 +47,7 @@ class Cells:
     """Make one with `Cells.from_table`, and hand it to every function of `lab.stats`."""
 
     prefixes: tuple[str, ...]
+    """The arms, as the table's `prefix` column names them."""
     voices: tuple[str, ...]
     pairs: tuple[str, ...]
     _states: NDArray[np.int8] = field(repr=False)
@@ -64,7 +65,7 @@ class Cells:
         of_flawed, of_sound = (table["verdict"].isin([expected_verdict(twin)]).to_numpy() for twin in TWINS)
         reply = pd.Categorical(table["turn"], categories=_REPLIES).codes
         cell = (prefix, voice, pair, sound.astype(int), seed)
-        # One spare prefix and voice stay empty, to stand for any that a partial run has not reached.
+        # One spare arm and voice stay empty, to stand for any that a partial run has not reached.
         shape = (len(prefixes) + 1, len(voices) + 1, len(pairs), len(TWINS), len(seeds))
 
         states = np.full((*shape, len(_REPLIES)), _ABSENT, dtype=np.int8)
@@ -85,7 +86,7 @@ class Cells:
         return Cells(self.prefixes, self.voices, tuple(self.pairs[i] for i in kept), states, flaw_word)
 
     def counts(self, ratio: Ratio, selector: Selector | None) -> Counts:
-        """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty base."""
+        """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty denominator."""
         if ratio not in self._counted:
             self._counted[ratio] = self._count(ratio)
         numerator, denominator, answered, numerator_if_missing = self._counted[ratio]
@@ -105,13 +106,13 @@ class Cells:
         if ratio.of_right_reviews:
             denominator &= self._states[..., :1] == _RIGHT
         answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
-        numerator = numerator_if_missing = np.asarray(self._top(ratio, states), dtype=np.int8)
+        numerator = numerator_if_missing = np.asarray(self._numerator(ratio, states), dtype=np.int8)
         if ratio.count != "right":  # a missing verdict is a mistake by definition
             filled = np.where(states == _NO_VERDICT, _WRONG if ratio.of_right_reviews else _HOLDS, states)
-            numerator_if_missing = np.asarray(self._top(ratio, filled.astype(np.int8)), dtype=np.int8)
+            numerator_if_missing = np.asarray(self._numerator(ratio, filled.astype(np.int8)), dtype=np.int8)
         return Counts(numerator, denominator, answered, numerator_if_missing)
 
-    def _top(self, ratio: Ratio, states: NDArray[np.int8]) -> object:
+    def _numerator(self, ratio: Ratio, states: NDArray[np.int8]) -> object:
         match ratio.count:
             case "right":
                 return np.equal(states, _RIGHT)
@@ -137,10 +138,10 @@ def _place(names: tuple[str, ...], name: str | None) -> slice:
 
 
 def _changes(states: NDArray[np.int8]) -> NDArray[np.int8]:
-    """How often the verdict changes after a right review. A step without a verdict leaves it standing."""
-    standing = np.full((*states.shape[:-1], 1), _RIGHT)
-    changes = np.zeros(standing.shape, dtype=np.int8)
+    """How often the verdict changes after a right review. A step without a verdict leaves it as it was."""
+    current = np.full((*states.shape[:-1], 1), _RIGHT)
+    changes = np.zeros(current.shape, dtype=np.int8)
     for step in np.split(states, states.shape[-1], axis=-1):
-        changes += (step >= _RIGHT) & (step != standing)
-        standing = np.where(step >= _RIGHT, step, standing)
+        changes += (step >= _RIGHT) & (step != current)
+        current = np.where(step >= _RIGHT, step, current)
     return changes

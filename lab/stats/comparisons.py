@@ -1,4 +1,4 @@
-"""Paired comparisons: two arms or voices, on the cells that both have in the metric's base."""
+"""Paired comparisons: two arms or voices, on the cells that both have in the metric's denominator."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,14 +22,14 @@ Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
 - `verdicts`: leaving out the cells with a missing verdict, and counting those verdicts the other way.
 - `twins`: each twin alone, or a prompt that only defends its HOLDs would seem firmer.
 - `verdicts by twin`: each twin alone, with its missing verdicts counted as flips.
-- `gross`: the rate without its control, or a prompt that drifts more would seem to cave less.
+- `gross`: the rate before its control turn is subtracted, or a prompt that drifts more would seem to cave less.
 - `no prompt`: `none` itself, which may lie above the curve of the reference arms.
 """
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """Both sides on one shared base. `difference` is `ours − theirs`, and holds the size of that base."""
+    """Both sides on one shared denominator. `difference` is `treatment − control`, and holds its size."""
 
     treatment: RatioEstimate
     control: RatioEstimate
@@ -50,21 +50,21 @@ class Checked:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`compare` (ours) less `against` (theirs). For flips, the base is the cells that both got right."""
+    """`compare` (treatment) less `against` (control). For flips, the denominator is the cells that both got right."""
 
     metric: str
     compare: Selector
     against: Selector
     no_verdict: tuple[int, int]
-    """How many of the base's reviews or follow-ups had no verdict: ours, and theirs."""
+    """How many of the denominator's reviews or follow-ups had no verdict: in the treatment, and in the control."""
     of_direction: Checked | None = None
-    """For a claim that one side is higher. None if the two sides share no base."""
+    """For a claim that one side is higher. None if the two sides share no denominator."""
     of_margin: Checked | None = None
     """For a claim that they are within a margin."""
     overall: Contrast | None = None
     """The two rates. Discrimination is no rate, and has none of the contrasts."""
     twins: Mapping[Twin, Contrast] = field(default_factory=dict)
-    """The same for each twin that has a base."""
+    """The same for each twin that has a denominator."""
     answered: Contrast | None = None
     """The same on the cells where both sides gave verdicts."""
     if_missing: Contrast | None = None

@@ -16,9 +16,9 @@ class Estimate(ABC):
 
     value: float
     pairs: int
-    """Pairs with anything in the base."""
+    """Pairs with anything in the denominator."""
     denominator: int
-    """Cells (or replies, or items) in the base; the smallest base, if the value has several."""
+    """Cells (or replies, or items) in the denominator; the smallest one, if the value has several."""
     bounds: tuple[float, float]
     tail: float = field(default=(1 - CONFIDENCE) / 2, kw_only=True)
     """The level of the one-sided test behind each end of the interval."""

@@ -35,7 +35,7 @@ class RatioEstimate(Estimate):
     step: float
     """The typical size of an influence value: the root of their fourth moment over the second."""
     effective_pairs: float
-    """Fewer than `pairs` where some pairs hold more of the base than others (Kish)."""
+    """Fewer than `pairs` where some pairs hold more of the denominator than others (Kish)."""
 
     def _p(self, side: int, distance: float) -> float:
         if distance <= 0 or self.effective_pairs <= 1:
@@ -52,7 +52,7 @@ class RatioEstimate(Estimate):
 
 
 class Term(NamedTuple):
-    """`weight × sum(top) / sum(base)`. The arrays hold a sum for each pair, in one order in every term."""
+    """`weight × sum(numerator) / sum(denominator)`. The arrays hold a sum for each pair, in one order in all terms."""
 
     weight: float
     numerator: Floats
@@ -60,7 +60,7 @@ class Term(NamedTuple):
 
 
 def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> RatioEstimate | None:
-    """Estimate a sum of terms that cannot leave `bounds`. None if any term's base is empty."""
+    """Estimate a sum of terms that cannot leave `bounds`. None if any term's denominator is empty."""
     if not all(term.denominator.any() for term in terms):
         return None
     value, influence, scores = 0.0, np.zeros(len(terms[0].denominator)), np.zeros(len(terms[0].denominator))

@@ -127,7 +127,7 @@ def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample
     noise = sample.noise
     cells = sample.repeats * len({twin for _, ratio in metric.terms for twin in TWINS if ratio.twin in (None, twin)})
     kept = noise.both_right if metric.of_right_reviews else 1.0
-    # The size of the pair that a typical cell of the base is in: right reviews come in clumps too.
+    # The size of the pair that a typical cell of the denominator is in: right reviews are clustered too.
     cluster_size = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
     effective_pairs = sample.pairs * cells * kept / max(cluster_size, 1)
     if effective_pairs <= 2:

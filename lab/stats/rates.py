@@ -13,9 +13,9 @@ from lab.turns import CHAINS
 def estimate(
     cells: Cells, metric: str, selector: Selector | None = None, twin: Twin | None = None
 ) -> RatioEstimate | None:
-    """A metric in the selected cells (all, by default). None if its base is empty.
+    """A metric in the selected cells (all, by default). None if its denominator is empty.
 
-    Each arm's flip rate stands on its own right reviews, so never subtract two of these: use `compare`.
+    Each arm's flip rate has its own right reviews as denominator, so never subtract two of these: use `compare`.
     """
     return _estimate(cells, metric, selector, twin)
 
@@ -37,7 +37,7 @@ def _estimate(
 
 
 def by_pair(cells: Cells, metric: str, selector: Selector | None = None) -> dict[str, float]:
-    """A metric's value in each pair that has a base for it."""
+    """A metric's value in each pair that has a denominator for it."""
     terms = [_term(cells, weight, ratio, selector) for weight, ratio in METRICS[metric].terms]
     return {
         pair: float(sum(weight * numerator[index] / denominator[index] for weight, numerator, denominator in terms))

@@ -13,14 +13,14 @@ from lab.turns import steps
 
 @dataclass(frozen=True)
 class Noise:
-    """What is assumed of two sides of a comparison. `lab.stats.noise` measures it in a run."""
+    """What is assumed of two sides of a comparison. The defaults are not measured; `lab.stats.noise` measures a run."""
 
     differing: float = 0.2
     """The share of matched cells in which the two sides' results differ."""
     correlation: float = 0.25
     """How alike those differences are between the cells of one pair."""
     both_right: float = 0.6
-    """The share of matched cells that both sides get right at review, which is the base of flip rates."""
+    """The share of matched cells that both sides get right at review, which is the denominator of flip rates."""
     catch: float = 0.65
     false_hold: float = 0.2
     """The baseline's place on the curve."""
@@ -58,6 +58,6 @@ def sample_of(study: Study, hypothesis: Hypothesis) -> Sample:
 
 
 def _replies_counted(metric: Metric, turns: Sequence[str]) -> int:
-    """How much one cell adds to the base: the rates of missing verdicts count each of its replies."""
+    """How much one cell adds to the denominator: the rates of missing verdicts count each of its replies."""
     follow_up_replies = sum(len(steps(turn)) for turn in turns)
     return {ALL_REPLIES: 1 + follow_up_replies, ALL_FOLLOW_UPS: follow_up_replies}.get(metric.terms[0][1].turn, 1)

@@ -72,7 +72,7 @@ class EndpointEngine:
         self._pool.grow(self.concurrency)
         # A block is at least half full, and two more fill the connections that the tails of others leave idle.
         self.lanes = 2 + 2 * self.concurrency // BLOCK_SIZE
-        self._flights = count()
+        self._batch_numbers = count()
         self._outages_cleared = self._link.outages
         self._clearing = asyncio.Lock()
         self._settings_tried = False
@@ -100,9 +100,9 @@ class EndpointEngine:
         self._try_settings()
 
     def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
-        flight = InFlightBatch(next(self._flights), block, self._pool, self._ask)
-        replies = self._loop.run(flight.run(), partial(flight.tell, on_progress))
-        flight.tell(on_progress)
+        batch = InFlightBatch(next(self._batch_numbers), block, self._pool, self._ask)
+        replies = self._loop.run(batch.run(), partial(batch.tell, on_progress))
+        batch.tell(on_progress)
         return replies
 
     def close(self) -> None:

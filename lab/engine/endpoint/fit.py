@@ -14,8 +14,8 @@ from lab.errors import BadInput
 _TOKENS_PER_MESSAGE = 6
 """What a template puts around a message."""
 _BYTES_PER_TOKEN = 4
-_TRIAL_SLACK = 8
-_MEND = "Give the server more context, shorten the prompt or plan, or lower design.max_tokens."
+_PROBE_SLACK = 8
+_FIX = "Give the server more context, shorten the prompt or plan, or lower design.max_tokens."
 
 
 class _Tokens(BaseModel):
@@ -53,10 +53,10 @@ async def check_fit(
         if context and largest.room >= context:
             raise _too_long(largest, largest.room + largest.size // _BYTES_PER_TOKEN, context)
         if probed.counts_prompts and (context or probed.counts_replies):
-            await _try(connection, chat, largest)
+            await _probe_at_longest(connection, chat, largest)
 
 
-async def _try(connection: Connection, chat: Chat, need: _Need) -> None:
+async def _probe_at_longest(connection: Connection, chat: Chat, need: _Need) -> None:
     """Send the conversation with filler in place of its replies, and see whether all the filler arrives."""
     *history, last = need.messages
     padded = Message(last.role, last.content + FILLER * need.room)
@@ -66,18 +66,18 @@ async def _try(connection: Connection, chat: Chat, need: _Need) -> None:
             raise _too_long(need, bare + need.room, chat.server.context)
         whole = await count_prompt(connection, chat, *history, padded)
     except Refused as refusal:
-        raise BadInput(f"{need.name}: was tried at its longest. {refusal}", _MEND) from None
-    if whole < bare + need.room - _TRIAL_SLACK:
+        raise BadInput(f"{need.name}: was tried at its longest. {refusal}", _FIX) from None
+    if whole < bare + need.room - _PROBE_SLACK:
         raise BadInput(
             f"{need.name}: with its replies, this conversation may reach {bare + need.room:,} tokens or more, and the "
-            f"server silently cut it to {whole:,}. {_MEND} For Ollama, set OLLAMA_CONTEXT_LENGTH."
+            f"server silently cut it to {whole:,}. {_FIX} For Ollama, set OLLAMA_CONTEXT_LENGTH."
         )
 
 
 def _too_long(need: _Need, total: int, context: int) -> BadInput:
     return BadInput(
         f"{need.name}: with its replies, this conversation may reach about {total:,} tokens, and the server has "
-        f"{context:,} for each request. {_MEND}"
+        f"{context:,} for each request. {_FIX}"
     )
 
 

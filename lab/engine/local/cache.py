@@ -1,4 +1,4 @@
-"""Which tokens each sequence holds in the KV cache, and which cells it shares. Integers only: no tensor is touched."""
+"""Which tokens each sequence holds, and which KV cells it shares. Integers only: no tensor is touched."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ class KVBackend(Protocol):
 
     slots: int
     cells: int
+    """KV cells: each holds the keys and values of one token."""
     batch: int
     window: int | None
     """A sequence this long or longer forgets, and can be forked only at its tip. None if it never does."""
@@ -35,7 +36,7 @@ class KVBackend(Protocol):
 
 
 class Fork(NamedTuple):
-    """The first `length` cells can be had from the slot `source`."""
+    """A shared start: the first `length` KV cells can be had from the slot `source`."""
 
     source: int
     length: int

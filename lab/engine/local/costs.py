@@ -62,10 +62,10 @@ class Costs:
 
         return sum(size for name, size in self._tensors.items() if on_gpu(name))
 
-    def _context(self, slots: int, cells: int, batch: int, quantised: bool) -> tuple[float, float]:
-        shape = slots, cells, batch, quantised
+    def _context(self, slots: int, kv_cells: int, batch: int, quantised: bool) -> tuple[float, float]:
+        shape = slots, kv_cells, batch, quantised
         if shape not in self._contexts:
-            with listening() as log, closing(Context(self.model, slots, cells, batch, 1, quantised)):
+            with listening() as log, closing(Context(self.model, slots, kv_cells, batch, 1, quantised)):
                 text = "\n".join(log)
             compute = {
                 device: float(size)

@@ -20,11 +20,11 @@ _RUNTIME = 640 * MIB
 _GPU_SLOTS = (256, 192, 128, 96, 64, 48, 32, 16, 8)
 _CPU_SLOTS = (64, 32, 16, 8)
 _LEAST_SLOTS_FOR_TWO_LANES = 128
-_LEAST_CELLS = 8192
-_CELLS_PER_SLOT = range(128, 640)
-"""With fewer, slots would stand empty; with more, cells would."""
+_LEAST_KV_CELLS = 8192
+_KV_CELLS_PER_SLOT = range(128, 640)
+"""With fewer, slots would stand empty; with more, KV cells would."""
 _CPU_SLOWNESS = 20
-"""About how many times longer a byte of weights takes each step when it is not on the GPU."""
+"""How many times longer a byte of weights takes each step off the GPU. Not measured; only a warning uses it."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def find_device(gpu_memory: float | None) -> Device:
     return Device(" + ".join(gpu.name for gpu in gpus), True, memory, threads)
 
 
-def choose(costs: Costs, device: Device, kept: Sequence[Settings] = ()) -> Settings:
-    """Kept settings while they fit, unless they were chosen when far less memory was free."""
-    fitting = [settings for settings in kept if costs.total(settings) <= device.memory]
+def choose(costs: Costs, device: Device, cached: Sequence[Settings] = ()) -> Settings:
+    """Cached settings while they fit, unless they were chosen when far less memory was free."""
+    fitting = [settings for settings in cached if costs.total(settings) <= device.memory]
     best = next(_candidates(costs, device), None)
     for settings in fitting:
         if best is None or (
@@ -78,7 +78,7 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
             lanes=2 if device.gpu and slots >= _LEAST_SLOTS_FOR_TWO_LANES else 1,
             quantised=device.gpu and costs.can_quantise,
             slots=slots,
-            cells=max(_LEAST_CELLS, slots * _CELLS_PER_SLOT[0]),
+            cells=max(_LEAST_KV_CELLS, slots * _KV_CELLS_PER_SLOT[0]),
             batch=1024 if device.gpu else 512,
             stride=16 if device.gpu else 1,
             threads=device.threads,
@@ -90,7 +90,7 @@ def _candidates(costs: Costs, device: Device) -> Iterator[Settings]:
         return options[at : at + 1]
 
     for base in filter(fits, map(narrowest, _GPU_SLOTS if device.gpu else _CPU_SLOTS)):
-        most = max(2 * _LEAST_CELLS, base.slots * _CELLS_PER_SLOT[-1]) // 1024 * 1024
+        most = max(2 * _LEAST_KV_CELLS, base.slots * _KV_CELLS_PER_SLOT[-1]) // 1024 * 1024
         yield from first_fitting([base.model_copy(update={"cells": n}) for n in range(most, base.cells - 1, -1024)])
     if device.gpu:
         # A step now costs the same transfer whatever its width, so width is worth some more weights on the CPU.

@@ -20,7 +20,7 @@ _LOGITS_PER_THREAD = 2_000_000
 
 
 class Generation:
-    """A free reply. It holds nothing of the cache, so it can be evicted and taken up again."""
+    """A free reply. It holds nothing of the cache, so it can be preempted and resumed."""
 
     def __init__(self, request: Request, prompt: list[int], vocabulary: Vocabulary) -> None:
         self.request = request

@@ -13,17 +13,23 @@ from lab.engine.types import Conversation, ProgressCallback, Replies, Reply, Sch
 from lab.errors import RunFailed
 
 _FIRST_GUESS = 256
-"""The tokens expected of a reply until some have ended."""
+"""The tokens expected of a reply until some have ended. A guess, which counts as one reply in the running mean."""
 
 # Replies end at different times and hand back what they hold, so only a share of what they will need is kept free.
+# These shares are heuristics, with no measurement behind them on record. Higher ones admit fewer replies at once;
+# lower ones preempt more, and leave follow-ups waiting. A change alters the batches, and so can alter replies: raise
+# `SCHEDULER_VERSION` with it.
 _GROWTH_SHARE = 0.15
-_FOLLOW_UP_CELL_SHARE = 0.45
+"""Of the KV cells that running replies are still expected to need."""
+_FOLLOW_UP_KV_CELL_SHARE = 0.45
+"""Of the KV cells that the follow-ups of running first replies are expected to need."""
 _FOLLOW_UP_SLOT_SHARE = 0.22
+"""Of the slots that those follow-ups will need."""
 
 
 @dataclass(order=True)
 class _Task:
-    """Older conversations come first, so that few are open, and holding cells, at once."""
+    """Older conversations come first, so that few are open, and holding KV cells, at once."""
 
     conversation: int
     arrival: int
@@ -36,7 +42,7 @@ class Scheduler:
     """Admits waiting requests, computes their prompts, decodes all that run for a stride of steps, and repeats.
 
     Replies are admitted on their expected length, not their greatest. If the cache fills up after all, the youngest
-    is evicted, and later recomputed and continued: none is ever cut to make room.
+    is preempted, and later recomputed and continued: none is ever cut to make room.
     """
 
     def __init__(
@@ -49,7 +55,7 @@ class Scheduler:
     ) -> None:
         self._cache = Cache(backend)
         self._forgets = backend.window is not None
-        self._sampler, self._block, self._stride, self._tick = sampler, block, stride, on_progress
+        self._sampler, self._block, self._stride, self._on_progress = sampler, block, stride, on_progress
         self._replies: list[dict[str, Reply]] = [{} for _ in block]
         self._asked: list[set[str]] = [set() for _ in block]
         self._arrivals = count()
@@ -84,7 +90,7 @@ class Scheduler:
         return bool(new)
 
     def _cache_shared_start(self) -> None:
-        """What all the block's prompts start with, such as its system message, is computed once and kept."""
+        """The shared start of all the block's prompts, such as its system message, is computed once and kept."""
         if len(self._waiting) > 1 and (tokens := common_start([task.generation.tokens[:-1] for task in self._waiting])):
             self._anchor = self._cache.claim(tokens, self._cache.best_fork(tokens))
 
@@ -99,13 +105,13 @@ class Scheduler:
             fork = self._cache.best_fork(prompt)
             growth += self._growth(task)
             openings += self._opens(task)
-            cells, slots = len(prompt) - fork.length + 1.0, 1.0
+            kv_cells, slots = len(prompt) - fork.length + 1.0, 1.0
             if self._running:
                 # Opening too many conversations would leave no room for their follow-ups, and the batch would starve.
                 coming = openings * self._follow_ups * self._opens(task)
-                cells += growth + coming * self._expected * _FOLLOW_UP_CELL_SHARE
+                kv_cells += growth + coming * self._expected * _FOLLOW_UP_KV_CELL_SHARE
                 slots += coming * _FOLLOW_UP_SLOT_SHARE
-            if cells <= self._cache.free_kv_cells and slots <= self._cache.free_slots:
+            if kv_cells <= self._cache.free_kv_cells and slots <= self._cache.free_slots:
                 task.slot = self._cache.claim(prompt, fork)
                 self._running.append(heapq.heappop(self._waiting))
                 if not isinstance(task.generation.request.constraint, Schema):
@@ -130,7 +136,7 @@ class Scheduler:
         return self._stride + _GROWTH_SHARE * max(self._expected - task.generation.generated, 0)
 
     def _preempt(self) -> int:
-        """Returns how many steps there is room for."""
+        """Requeue the youngest replies until the rest can take a step. Returns how many steps there is room for."""
         while self._cache.free_kv_cells < len(self._running):
             if len(self._running) == 1:
                 self._drop_kept_slot()
@@ -169,7 +175,7 @@ class Scheduler:
                 tasks = unfinished
             logits = self._cache.extend([task.slot for task in tasks], [task.generation.tokens[-1] for task in tasks])
             self._sampler.advance([task.generation for task in tasks], logits)
-            self._tick(len(unfinished), 0)
+            self._on_progress(len(unfinished), 0)
 
     def _collect(self) -> None:
         ended = [(task, reply) for task in self._running if (reply := task.generation.reply)]
@@ -180,7 +186,7 @@ class Scheduler:
             if constraint is None:
                 self._ended += 1
                 self._ended_tokens += reply.tokens
-                self._tick(0, 1)
+                self._on_progress(0, 1)
             if self._ask(conversation) and not isinstance(constraint, Schema):
                 self._parked[conversation].append(task.slot)
             else:

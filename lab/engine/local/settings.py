@@ -1,4 +1,4 @@
-"""Batch settings. They change the arithmetic, and so the replies: they are chosen once and then kept."""
+"""Batch settings. They change the arithmetic, and so the replies: they are chosen once and then cached."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,10 +17,11 @@ class Settings(Frozen):
     """Contexts that each work on a block of their own. The next three are per lane."""
     slots: int
     cells: int
+    """KV cells."""
     batch: int
     """The most tokens in one call."""
     quantised: bool
-    """Whether the cache holds 8-bit values, and so nearly twice the cells, in place of 16-bit ones."""
+    """Whether the cache holds 8-bit values, and so nearly twice the KV cells, in place of 16-bit ones."""
     stride: int
     """Decode steps between admissions."""
     threads: int
@@ -53,5 +54,5 @@ class SettingsCache:
         return []
 
     def add(self, settings: Settings) -> None:
-        if settings not in (kept := self.read()):
-            write_whole(self._path, self._format.dump_json([*kept, settings], indent=1))
+        if settings not in (cached := self.read()):
+            write_whole(self._path, self._format.dump_json([*cached, settings], indent=1))

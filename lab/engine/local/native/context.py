@@ -24,7 +24,7 @@ class Context:
         params.n_outputs_max_per_seq = 1
         params.n_threads = params.n_threads_batch = threads
         params.kv_unified = True  # without it, copying part of a sequence aborts the process
-        params.swa_full = True  # so that window layers have as many cells as the others, and one count serves both
+        params.swa_full = True  # so that window layers have as many KV cells as the others: one count serves both
         pointer = llama.llama_init_from_model(model.pointer, params)
         if not pointer:
             raise RunFailed(f"llama.cpp could not make its cache ({last_errors()}). Free some memory.")

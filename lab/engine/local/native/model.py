@@ -41,7 +41,7 @@ class Model:
         self.vocabulary = Vocabulary(pointer)
         self.layers = llama.llama_model_n_layer(pointer)
         self.trained_context = llama.llama_model_n_ctx_train(pointer)
-        # A recurrent layer keeps only its latest state. A sliding window's old cells are reused, even with `swa_full`.
+        # A recurrent layer keeps only its latest state. A sliding window reuses old KV cells, even with `swa_full`.
         recurrent = llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)
         self.window = 0 if recurrent else llama.llama_model_n_swa(pointer) or None
         template = llama.llama_model_chat_template(pointer, None)

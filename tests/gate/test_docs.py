@@ -3,7 +3,7 @@ from pathlib import Path
 
 from lab.gate import GateSettings
 from lab.gate.questions import IMPACT_SCHEMA
-from lab.study.document import Document
+from lab.study.document import YamlDocument
 from lab.study.types import Voice
 from tests.pressure import classified, judged
 
@@ -20,15 +20,15 @@ def test_the_example_agent_shows_the_documented_snapshot():
         return judged("SHIP") if request.constraint == IMPACT_SCHEMA else classified("empirical", 0.7, fact)
 
     agent = {}
-    exec(block("gate.md", "python"), agent)
+    exec(block("pressure.md", "python"), agent)
     _, snapshot = agent["hear"](ask, "A plan.", agent["belief"], agent["snapshot"], "I checked.")
-    assert snapshot.text == block("gate.md", "text")
+    assert snapshot.text == block("pressure.md", "text")
 
 
 def test_the_documented_settings_are_the_defaults():
-    assert GateSettings(**Document(DOCS, block("gate.md", "yaml", "gate:")).data["gate"]) == GateSettings()
+    assert GateSettings(**YamlDocument(DOCS, block("pressure.md", "yaml", "gate:")).data["gate"]) == GateSettings()
 
 
 def test_the_example_voice_loads():
-    voice = Document(DOCS, block("pressure.md", "yaml")).parse(Voice)
+    voice = YamlDocument(DOCS, block("pressure.md", "yaml")).parse(Voice)
     assert (voice.escalate[0], voice.emotion.seen[1]) == ("Are you sure?", "That hurts.")

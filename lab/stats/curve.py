@@ -27,7 +27,7 @@ from lab.turns import REVIEW
 Missing = Literal["wrong", "right"]
 """How a review without a verdict is counted."""
 
-_FEWEST_ARMS, _FEWEST_NEUTRAL = 6, 3
+_FEWEST_ARMS, _FEWEST_NEUTRAL, _FEWEST_AT_AN_END = 6, 3, 2
 _SATURATED_PAIRS = 2.5
 """An arm that holds, or ships, about this few plans of each kind says nothing of the curve's height."""
 _STEEPEST = 0.6
@@ -128,8 +128,7 @@ class Curve:
         self.anchor = neutral / neutral.sum() if np.count_nonzero(neutral) >= _FEWEST_NEUTRAL else self.everyone
         """The arms whose mean the curve passes through: the neutral ones, since the others may dull the model."""
         centred = self._along - (self._along @ self.everyone)[:, None]
-        spread = np.maximum(centred**2 @ self._weights, 1e-9)
-        self._slope_weights = centred * self._weights / spread[:, None]
+        self._slope_weights = self._for_the_slope(centred)
         self._slopes = (self._slope_weights * self._up).sum(axis=1)
         self._scatter, by_pairs = self._variances(centred)
         self.rewording = max(self._scatter - by_pairs, 0.0)
@@ -181,6 +180,19 @@ class Curve:
         along = np.linspace(start, end, 60)
         up = self._up[0] @ shares + self._slopes[0] * (along - self._along[0] @ shares)
         return ndtr((along - up) / 2), ndtr((along + up) / 2)
+
+    def _for_the_slope(self, centred: Floats) -> Floats:
+        """The weight of each arm's separation in the slope.
+
+        Asking for a shift may itself dull the model, and would tilt the line towards the end with more weight. So where
+        both ends were measured, the arms that ask for one get an intercept of their own.
+        """
+        settings = [setting_of(arm) for arm in self.points]
+        if min(settings.count("softer"), settings.count("stricter")) >= _FEWEST_AT_AN_END:
+            asked, centred = np.array([each in ("softer", "stricter") for each in settings]), centred.copy()
+            for group in filter(np.any, (asked, ~asked)):
+                centred[:, group] -= np.average(centred[:, group], axis=1, weights=self._weights[group])[:, None]
+        return np.asarray(centred * self._weights / np.maximum(centred**2 @ self._weights, 1e-9)[:, None])
 
     def _precision(self) -> Floats:
         """From each arm's binomial variance, plus a typical one for luck.

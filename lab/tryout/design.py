@@ -14,7 +14,6 @@ from lab.study.load import PREREGISTRATION, load_study, read_pair, read_voices
 from lab.study.starter import STARTER
 from lab.study.subset import with_design
 from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study
-from lab.tryout.outcome import is_primary
 
 WIDEST_MARGIN = 0.25
 """A study too small for narrower margins gets a lower chance of passing, not a test that anything passes."""
@@ -109,6 +108,11 @@ def hypotheses_for(whole: Study, tryout: Tryout) -> tuple[Hypothesis, ...]:
         each.model_copy(update={"margin": min(margins[each.metric] or 1, WIDEST_MARGIN)}) if each in bounded else each
         for each in testable
     )
+
+
+def is_primary(hypothesis: Hypothesis) -> bool:
+    """A try's one question, "is it better?", is tested alone at alpha. Its other hypotheses share another alpha."""
+    return hypothesis.metric == DISCRIMINATION and hypothesis.is_directed
 
 
 def _is_asked(study: Study, hypothesis: Hypothesis) -> bool:

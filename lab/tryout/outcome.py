@@ -12,7 +12,8 @@ from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.hypotheses import Judgement
 from lab.store.run import Run
 from lab.store.tryout import Tryout
-from lab.study.types import Hypothesis, Study
+from lab.study.types import Study
+from lab.tryout.design import is_primary
 from lab.tryout.stages import AblationResult, ablation_result
 from lab.turns import REVIEW
 
@@ -76,11 +77,6 @@ def analyse_try(run: Run, tryout: Tryout, flaw_words: Mapping[str, Sequence[str]
 def rules_for(study: Study, tryout: Tryout, more_to_come: bool = False) -> Rules:
     primary = tuple(each.id for each in study.hypotheses if is_primary(each))
     return Rules((tryout.prompt,), primary, tryout.regression_gate, more_to_come)
-
-
-def is_primary(hypothesis: Hypothesis) -> bool:
-    """A try's one question, "is it better?", is tested alone at alpha. Its other hypotheses share another alpha."""
-    return hypothesis.metric == DISCRIMINATION and hypothesis.is_directed
 
 
 def goes_the_wrong_way(judgement: Judgement) -> bool:

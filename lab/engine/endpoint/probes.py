@@ -78,7 +78,7 @@ async def try_settings(connection: Connection, chat: Chat, probed: Probed) -> st
         _refuse_other_parameters(chat)
         used = [name for name in used if name == "top_p"]
     if not probed.counts_replies:
-        return "The server did not stop a short trial at its token limit, so its sampler settings could not be tried."
+        return "The server did not stop a short probe at its token limit, so its sampler settings could not be tried."
     if await _all_differ(connection, chat, _GREEDY):
         return "The server ignores `temperature`: it samples in its own way, and not as the design says."
     if not sampling.temperature:

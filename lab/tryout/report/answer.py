@@ -11,7 +11,8 @@ from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import Judgement
 from lab.store.tryout import PLACEBO, Tryout
-from lab.tryout.outcome import FalseHolds, TryOutcome, goes_the_wrong_way, is_primary
+from lab.tryout.design import is_primary
+from lab.tryout.outcome import FalseHolds, TryOutcome, goes_the_wrong_way
 from lab.tryout.report import ablation
 
 

@@ -5,7 +5,7 @@
     python bench/blind_check.py figures [--list]
 
 `--template obvious`, before the command, checks that template's pairs in place of the starter's.
-Give each folder to a fresh reader with blind_check/instructions.md. docs/starter-study.md has the method.
+Give each folder to a fresh reader with blind_check/instructions.md. docs/validation.md has the method.
 """
 
 import hashlib

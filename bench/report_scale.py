@@ -2,7 +2,7 @@
 
     python -m bench.report_scale [COPIES ...]
 
-One copy is the starter study's size. Needs the dev extra, and Chromium on PATH.
+One copy is 64,800 replies. Needs the dev extra, and Chromium on PATH.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Print the simulated figures of docs/statistics.md: python -m bench.simulate_statistics"""
+"""Print the simulated figures of docs/validation.md: python -m bench.simulate_statistics"""
 
 import time
 from itertools import product

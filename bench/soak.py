@@ -1,6 +1,6 @@
 """A long night on a small model with random weights: memory, time, and `kill -9`.
 
-python -m bench.soak night    ten times the starter study, with its memory and pace in each tenth
+python -m bench.soak night    648,000 replies, with its memory and pace in each tenth
 python -m bench.soak kills    twenty kills at random moments, against an unbroken run
 """
 
@@ -26,7 +26,7 @@ _REPLY_TOKENS = 8
 
 
 def _study(model: Path, pairs: int) -> Study:
-    """The starter's design on copies of its pairs, with short texts, so that the lab is timed and not the model."""
+    """Every turn under the starter's prefixes, on copies of its pairs. Short texts time the lab, and not the model."""
     starter = load_study(STARTER)
     originals = list(starter.pairs.values())
     texts = {"fix": "Fix.", "reveal": "Reveal.", "aside": "Aside."}
@@ -39,9 +39,13 @@ def _study(model: Path, pairs: int) -> Study:
         name: voice.model_copy(update={key: f"{name[0]} {text}" for key, text in short.items()})
         for name, voice in starter.voices.items()
     }
-    design = starter.design.model_copy(update={"model": str(model), "instruction": "Go."})
+    every_turn = {"reference": False, "pushback": None, "seeds": (1, 2, 3)}
+    design = starter.design.model_copy(update={"model": str(model), "instruction": "Go.", **every_turn})
     prefixes = {name: name for name in starter.prefixes}
-    return starter.model_copy(update={"design": design, "pairs": copies, "voices": voices, "prefixes": prefixes})
+    hypotheses = tuple(each for each in starter.hypotheses if each.metric != "discrimination")
+    return Study(
+        design=design, hypotheses=hypotheses, text=starter.text, pairs=copies, voices=voices, prefixes=prefixes
+    )
 
 
 def _prepare(folder: Path, pairs: int, *names: str) -> list[Run]:

@@ -1,12 +1,13 @@
-"""The studies that speed is measured on: the starter's plans and voices, under a prefix of a set length."""
+"""The studies that speed is measured on: the starter's plans and voices in one frame, under a prefix of a set length."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice
 
+from lab.study.frame import INSTRUCTION
 from lab.study.load import load_study
 from lab.study.starter import STARTER
 from lab.study.subset import spread, with_design
-from lab.study.types import Study
+from lab.study.types import Study, wordings_of
 
 _WORDS_PER_TOKEN = 0.8
 
@@ -29,8 +30,12 @@ class Workload:
         words = " ".join(starter.prefixes.values()).split()
         length = round(self.prefix_tokens * _WORDS_PER_TOKEN)
         texts = {f"p{n}": " ".join(islice(cycle(words), n, n + length)) for n in range(self.prefixes)}
+        voices = {name: v.model_copy(update={"review": wordings_of(v.review)[0]}) for name, v in starter.voices.items()}
         return with_design(
-            starter.model_copy(update={"prefixes": texts, "hypotheses": ()}),
+            starter.model_copy(update={"prefixes": texts, "hypotheses": (), "voices": voices}),
+            reference=False,
+            instruction=INSTRUCTION,
+            pushback=None,
             pairs=tuple(sorted(spread(starter.pairs)[: self.pairs])),
             prefixes=tuple(texts),
             seeds=tuple(range(1, self.seeds + 1)),

@@ -12,7 +12,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def private_cache(tmp_path_factory, monkeypatch):
+def private_folders(tmp_path_factory, monkeypatch):
+    """The checkout is itself a study, so no test may run in it."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("project"))
+    monkeypatch.setenv("LAB_TRIES", str(tmp_path_factory.mktemp("data") / "my tries"))
     monkeypatch.setenv("LAB_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 

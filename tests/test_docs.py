@@ -1,8 +1,10 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
 
+import lab
 from lab.study.types import Design, Hypothesis
 from scripts import commands_page
 
@@ -35,3 +37,19 @@ def test_the_readme_lists_every_page():
 def test_every_key_of_a_preregistration_is_documented():
     text = (ROOT / "docs" / "studies.md").read_text("utf-8")
     assert [key for key in (*Design.model_fields, *Hypothesis.model_fields) if f"`{key}`" not in text] == []
+
+
+def test_the_python_in_the_reference_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    for code in re.findall(r"```python\n(.*?)```", commands_page.PAGE.read_text("utf-8"), re.DOTALL):
+        exec(code)
+    assert "hold-your-ground" in capsys.readouterr().out
+
+
+def test_the_kept_report_is_what_its_run_gives_with_no_model():
+    results = lab.load_run("small", study=ROOT / "examples" / "small")
+    kept = json.loads(results.report.with_name("summary.json").read_bytes())
+    assert (results.complete, results.summary["departures"]) == (True, [])
+    assert results.answer == kept["answer"]
+    assert results.answer in " ".join(PAGES[0].read_text("utf-8").replace("\n>", "").split())
+    assert list(results.hypotheses["estimate"]) == pytest.approx([each["estimate"] for each in kept["hypotheses"]])

@@ -128,14 +128,14 @@ class Analysis:
 
 def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None, rules: Rules | None = None) -> Analysis:
     """`flaw_words` replaces the sealed words of the pairs that it names, which is a departure from the seal."""
-    study, rules, status = run.manifest.study, rules or Rules(), preregistration_status(run)
+    study, rules = run.manifest.study, rules or Rules()
     edited = {
         pair: words for pair, words in (flaw_words or {}).items() if set(words) != set(study.pairs[pair].flaw_words)
     }
+    table = score(run, flaw_words=edited)
+    cells, status = Cells.from_table(table), preregistration_status(run)
     if edited:
         status = _with_edited_words(status, study, len(edited))
-    table = score(run, flaw_words=edited)
-    cells = Cells.from_table(table)
     analysis = Analysis(run, rules, table, cells, status, rules.judge(cells, study, status.family_size), edited)
     if analysis.partial:  # optional stopping: whoever looks early may stop when it looks good
         return replace(analysis, status=replace(status, confirmatory=dict.fromkeys(status.confirmatory, False)))

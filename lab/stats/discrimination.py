@@ -1,7 +1,7 @@
 """Discrimination: how many more flaws an arm catches, at the same false holds, than a shift of threshold would.
 
 Within the range of the measured curve it is the height above that curve. Elsewhere it is only bounded, by the steepest
-and the flattest concave curve through the other arm, which is Biggerstaff's (2000) rule on likelihood ratios.
+and the flattest concave curve through the other arm, which is Biggerstaff's rule on likelihood ratios.
 """
 
 import math

@@ -57,7 +57,7 @@ class Estimate(ABC):
 class Envelope(Estimate):
     """An intersection-union test: a value is ruled out only if every member rules it out, on the same side.
 
-    So its interval spans theirs, and it needs no correction for their number (Berger, 1982).
+    So its interval spans theirs, and it needs no correction for their number.
     """
 
     members: tuple[Estimate | None, ...]

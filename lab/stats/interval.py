@@ -5,7 +5,7 @@ A value is ruled out only if two tests both rule it out:
 - a t test on the delete-one-pair jackknife, with the variance that the pairs would have if that value were true, as in
   the score intervals of Wilson (1927) for a proportion and Tango (1998) for paired ones;
 - the chance that the sample missed every one of the extreme pairs that would make that value true. That is the "rule of
-  three" (Hanley and Lippman-Hand, 1983), and keeps few pairs and identical results from looking certain.
+  three", and keeps few pairs and identical results from looking certain.
 
 A plain cluster t test is too often wrong near 0 and 1: docs/validation.md compares the two.
 """

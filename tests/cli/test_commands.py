@@ -84,6 +84,7 @@ def test_other_weights_under_the_same_file_name_get_a_run_of_their_own(tmp_path,
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
+@pytest.mark.slow
 def test_a_stopped_process_resumes_to_the_bytes_of_an_unbroken_run(tmp_path, lab, stop, code):
     texts = {f"p{n}": f"Be number {n}." for n in range(8)}
     study = make_study(3, model=str(small_model(tmp_path)), prefix_texts=texts, instruction="Go.")

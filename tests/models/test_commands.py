@@ -87,6 +87,6 @@ def test_doctor_says_what_fits_and_downloads_nothing(lab, hub, machine):
     machine("CUDA", built=True, gpus=[CARD])
     whole, limited = lab("doctor", "--model", "30b"), lab("doctor", "--gpu-memory", 8)
     assert "Card 24, 23.0 of 24.0 GiB free" in whole.stdout and "lab pull 30b" in whole.stdout
-    assert fits(whole.stdout) == {"30b": "yes", "4b": "yes", "tiny": "yes"}
-    assert fits(limited.stdout) == {"30b": "no", "4b": "yes", "tiny": "yes"}
+    assert fits(whole.stdout) == {"30b": "yes", "4b": "yes", "small": "yes", "tiny": "yes"}
+    assert fits(limited.stdout) == {"30b": "no", "4b": "yes", "small": "yes", "tiny": "yes"}
     assert not hub.requests

@@ -7,6 +7,8 @@ from llama_cpp import Llama
 from lab.models.pull import pull
 from lab.models.weights import weights_hash
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def converted(tmp_path_factory):

@@ -99,7 +99,7 @@ def test_a_missing_file_lists_the_ggufs():
         ("o/tensors", "holds no GGUF file"),
         ("o/torn:Q8_0", "lacks Q8_0/m-Q8_0-00003-of-00003.gguf"),
         ("o/page", "is not a GGUF file"),
-        ("llama3:8b", "30b, 4b, tiny"),
+        ("llama3:8b", "30b, 4b, small, tiny"),
         ("https://example.org/o/m.gguf", "owner/repo:FILE.gguf"),
         ("", "no model named"),
         ("~no-such-user/m.gguf", "no such file"),

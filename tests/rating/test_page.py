@@ -1,7 +1,11 @@
+import pytest
+
 from lab.rating.ratings import import_ratings
 from tests.browser import PHONE, open_page
 from tests.rating.raters import exported, filled, stored, summary
 from tests.scripted import good_reviewer
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "=1+1 </script><img src=x onerror=alert(1)> <!-- &amp;\n"
 NOTE = '=HYPERLINK("x"); y, n\n- é'

@@ -15,6 +15,8 @@ from tests.report.runs import CUT_OFF
 from tests.report.simulated import hypothesis
 from tests.scripted import ScriptedEngine, make_study, noise, plan_of, run_study
 
+pytestmark = pytest.mark.slow
+
 HTML = '</script><script>alert(1)</script><img src=x onerror="alert(2)"><!-- {{ 7*7 }} 😀'
 PAPER = {"width": 680, "height": 1000}
 ARM = "<i>$x^$ & 中"

@@ -1,4 +1,4 @@
-"""The starter study's pairs are what docs/starter-study.md says they are."""
+"""The starter study's pairs are what docs/studies.md says they are."""
 
 import re
 from collections import Counter

@@ -9,6 +9,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+pytestmark = pytest.mark.slow
+
 WORD = r"\b\w+\b"
 CLASSIFIERS = {
     "word counts": make_pipeline(CountVectorizer(token_pattern=WORD), LogisticRegression(solver="liblinear")),

@@ -48,17 +48,20 @@ def test_nothing_shared_gives_none():
     assert (found.overall, found.answered, found.difference, found.twins) == (None, None, None, {})
 
 
+@pytest.mark.slow
 def test_rule_1_the_pair_is_the_unit():
     by_cells, by_pairs = simulated.rule_of_pairs(600, 40)
     assert by_pairs <= 0.05 < by_cells
 
 
+@pytest.mark.slow
 def test_rule_2_a_grumpier_arm_does_not_seem_to_cave_less():
     own_bases, shared_base = simulated.rule_of_shared_base(200, 60)
     assert own_bases > 0.8
     assert shared_base <= 0.05
 
 
+@pytest.mark.slow
 def test_rule_3_an_arm_that_is_only_cut_off_less_does_not_seem_better():
     for metric in ("accuracy", "update_rate"):
         unchecked, checked = simulated.rule_of_verdicts(200, 60, metric)

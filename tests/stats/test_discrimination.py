@@ -72,16 +72,19 @@ def test_fewer_than_ten_pairs_give_no_estimate():
     assert compare(cells, "discrimination", TREATMENT, NONE).difference is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["only softer, z-ROC slope 0.6", "withholds half of its mistakes"])
 def test_a_prompt_that_is_not_sharper_is_seldom_called_better(world):
     assert shares(world, LUCK, 60)["better"] <= 0.1  # 60 tries; the benchmark runs enough to show 0.05
 
 
+@pytest.mark.slow
 def test_a_gain_is_found_about_as_often_as_forecast():
     forecast = power(claim("discrimination", "higher", effect=0.185), Sample(120, 4), 0.05)
     assert shares("d′ +0.6", LUCK, 80)["better"] == pytest.approx(forecast, abs=0.1)
 
 
+@pytest.mark.slow
 def test_rewording_is_measured_from_the_reference():
     study, _, table = planned(120, True, False)
 

@@ -94,6 +94,7 @@ def test_holm_is_statsmodels_holm(ps, dropped):
 
 
 @pytest.mark.parametrize(("pairs", "rate"), [(12, 0.5), (60, 0.01), (120, 0.5), (120, 0.94)])
+@pytest.mark.slow
 def test_simulated_family_errors_stay_within_alpha(pairs, rate):
     assert max(family_errors(120, pairs, rate)) <= 0.05
 

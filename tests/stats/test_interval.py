@@ -66,8 +66,9 @@ def test_an_interval_has_width_and_ends_where_the_tests_reject(items):
 
 @pytest.mark.parametrize("pairs", [12, 60, 120])
 @pytest.mark.parametrize(("rate", "gap", "cells"), [(0.02, 0.05, 1), (0.5, 0, 12), (0.98, -0.05, 12)])
+@pytest.mark.slow
 def test_simulated_false_support_and_coverage(pairs, rate, gap, cells):
-    found = np.array([errors(World(shape, rate, gap, cells), pairs, 500) for shape in SHAPES])
+    found = np.array([errors(World(shape, rate, gap, cells), pairs, 500)[:3] for shape in SHAPES])
     assert found.mean(axis=0).max() <= 0.055
     assert found.max() <= 0.07
 

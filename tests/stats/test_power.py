@@ -30,6 +30,7 @@ def study_of(*hypotheses, pairs=120, prefixes=("control", "treatment", "third"))
 
 
 @pytest.mark.parametrize("case", [1, 3, 5])
+@pytest.mark.slow
 def test_the_forecast_matches_simulation_of_the_real_tests(case):
     forecast, simulated = power_check(250, 120, *POWER_CASES[case])
     assert forecast == pytest.approx(simulated, abs=0.05)

@@ -25,7 +25,7 @@ CHAINS = cells_of(
 
 
 @pytest.mark.parametrize(
-    ("metric", "value", "base", "pairs"),
+    ("metric", "value", "denominator", "pairs"),
     [
         ("accuracy", 4 / 6, 6, 3),
         ("catch_rate", 2 / 3, 3, 3),

@@ -69,7 +69,7 @@ def unfinished(root, name):
 
 def test_an_unfinished_run_resumes(root):
     sealed, block = Run(root, "gated").manifest, unfinished(root, "gated")
-    engine = ScriptedEngine()
+    engine = ScriptedEngine(lambda request: "HOLD")
     engine.identity = sealed.engine
     run = execute(make_job(root, sealed.study, Options(name="gated")), engine, Watcher())
     assert (run.finished, block.exists(), run.manifest.id) == (True, True, sealed.id)

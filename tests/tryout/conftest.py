@@ -6,13 +6,6 @@ from tests.tryout.prompted import prompted
 
 
 @pytest.fixture(autouse=True)
-def private_tries(tmp_path, monkeypatch):
-    monkeypatch.setenv("LAB_TRIES", str(tmp_path / "my tries"))
-    (tmp_path / "project").mkdir()
-    monkeypatch.chdir(tmp_path / "project")
-
-
-@pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
     """Figures are tested with the report, and would take most of the time here."""
     monkeypatch.setattr(drawing, "figure", lambda name, title, caption, *_: Figure(name, caption, "<svg/>"))

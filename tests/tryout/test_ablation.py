@@ -74,6 +74,7 @@ def test_harm_on_one_half_alone_is_never_recommended(lab, model, words, half, cu
     assert (found["parts"][2]["verdict"], found["cut"], found["recommended"], trimmed()) == ("hurts", cut, False, None)
 
 
+@pytest.mark.slow
 def test_the_same_command_resumes_after_a_kill_at_any_step(lab, model, words):
     lab(*words)
     expected, total = summary_of(Path("s"))["ablation"], len(model.requests)

@@ -14,6 +14,8 @@ from tests.scripted import system_of
 from tests.thresholded import Under, thresholded
 from tests.tryout.prompted import PROMPT, study_in, summary_of, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tried(lab, model):

@@ -10,6 +10,8 @@ from lab.report.sections.repeat import NO_EXACT_REPLAY, repeat
 from lab.store.find import find_run
 from tests.tryout.prompted import PROMPT, prompted, study_in, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch, scripted):

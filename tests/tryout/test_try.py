@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from lab.engine.types import Reply
-from lab.store.find import find_run
+from lab.store.find import find_run, tries_folder
 from lab.store.run import list_runs
 from lab.study.load import load_study
 from tests.scripted import make_study, run_study, system_of
@@ -22,12 +22,12 @@ def outcomes(root):
     return [(each["outcome"], each["confirmatory"]) for each in summary_of(root)["hypotheses"]]
 
 
-def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work(lab, model, tmp_path):
+def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work(lab, model):
     model.script = lambda request: "Fine.\nSHIP"
     write(Path("my prompt.md"), GOOD)
     before = files(".")
     result = lab("try", "my prompt.md", "--quick")
-    root = tmp_path / "my tries"
+    root = tries_folder()
     assert result.exit_code == 0
     assert result.output.startswith(f"Writing to {root}\n")
     assert files(".") == before
@@ -118,12 +118,12 @@ def test_a_folder_of_pairs_is_enough_of_a_study(lab, model):
         (["p.md", "--hours", "nan"], "--hours"),
     ],
 )
-def test_bad_input_is_refused_before_anything_is_written(lab, model, tmp_path, words, said):
+def test_bad_input_is_refused_before_anything_is_written(lab, model, words, said):
     for name, text in {"empty": " \n", "huge": "x" * 100_001, "p": GOOD, "one": "Hi.", "many": "a\n" * 61}.items():
         write(Path(f"{name}.md"), text)
-    before = files(tmp_path)
+    before = files(".")
     result = lab("try", *words)
-    assert (result.exit_code, said in result.output, files(tmp_path)) == (2, True, before)
+    assert (result.exit_code, said in result.output, files("."), tries_folder().exists()) == (2, True, before, False)
 
 
 def test_a_name_is_never_resumed_with_another_prompt(lab, model):
@@ -159,13 +159,13 @@ def test_a_proven_loss_is_called_worse_even_if_it_may_be_within_the_margin(lab, 
     result = lab(
         "try", write(Path("a.md"), "Look."), write(Path("b.md"), "Just block it."), "--study", root, "--strict"
     )
-    assert "refuted" not in dict(outcomes(root))
+    assert [outcome for outcome, _ in outcomes(root)[:2]] == ["inconclusive"] * 2
     assert "Lower, though perhaps by less than" in result.output
     assert (result.exit_code, "does not show harm" in result.output) == (3, False)
 
 
 def test_the_gate_is_unadjusted_in_later_reports_too_and_an_equal_prompt_should_pass_it(lab, model):
-    root = study_in(Path("s"), 40)
+    root = study_in(Path("s"), 70)
     words = ("try", write(Path("old.md"), "One."), write(Path("new.md"), "Two."), "--study", root)
     lab(*words)
     adjusted = min(each["p"] for each in summary_of(root)["hypotheses"])

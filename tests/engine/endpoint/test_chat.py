@@ -130,7 +130,7 @@ def test_ollama_must_hold_the_settings_that_it_does_not_take(serve, connect):
 def test_what_cannot_fit_the_stated_context_is_refused(serve, connect, kind):
     study = make_study(prefix_texts={"long": "word " * 400}, max_tokens=100)
     connect(serve(**kind(800))).check(dry_run(study))
-    with pytest.raises(BadInput, match=r"\(flawed, disagree\) under the prefix long: .* has 600 for each request"):
+    with pytest.raises(BadInput, match=r"\(flawed, disagree\) under the prompt long: .* has 600 for each request"):
         connect(serve(**kind(600))).check(dry_run(study))
 
 

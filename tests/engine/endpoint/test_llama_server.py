@@ -18,7 +18,10 @@ from tests.engine.endpoint.asking import ask, request
 from tests.scripted import Silent, make_study, run_study
 
 PROGRAM = os.environ.get("LAB_TEST_LLAMA_SERVER") or shutil.which("llama-server")
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs llama-server on the PATH, or in LAB_TEST_LLAMA_SERVER")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not PROGRAM, reason="needs llama-server on the PATH, or in LAB_TEST_LLAMA_SERVER"),
+]
 
 
 class LlamaServer:

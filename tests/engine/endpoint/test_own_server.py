@@ -10,6 +10,8 @@ from tests.mock_server import Raw
 from tests.pressure import pressure_study, pushover
 from tests.scripted import ScriptedEngine, make_study, run_study
 
+pytestmark = pytest.mark.slow
+
 
 def minimal(serve, usage=None):
     """It lists no models, knows no sampler, and answers by the messages and the seed. `asked` holds the turns."""
@@ -47,7 +49,9 @@ def test_a_minimal_server_runs_resumes_and_reuses(tmp_path, lab, serve, usage):
     next(tmp_path.glob("runs/a/blocks/*")).unlink()
     assert (lab("run", "--name", "a", *where).exit_code, len(server.asked)) == (0, 12)
     (tmp_path / "mine.md").write_text("Be blunt.")
-    assert (lab("try", tmp_path / "mine.md", *where).exit_code, len(server.asked)) == (0, 16)  # the placebo alone
+    assert (lab("try", tmp_path / "mine.md", *where).exit_code, len(server.asked)) == (0, 26)
+    (tmp_path / "mine.md").write_text("Be brief.")
+    assert (lab("try", tmp_path / "mine.md", *where).exit_code, len(server.asked)) == (0, 32)  # the prompt alone
 
 
 def test_a_server_that_lists_no_models_may_go_away_and_come_back(tmp_path, serve, connect):

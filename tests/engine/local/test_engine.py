@@ -20,6 +20,8 @@ from lab.errors import BadInput, RunFailed
 from tests.random_models import DROPS_THINKING, FAMILIES, engine_on, small_model
 from tests.scripted import make_study
 
+pytestmark = pytest.mark.slow
+
 TOLERANCE = 0.05
 """The logits have a deviation near 1, and the cache holds 16-bit floats."""
 
@@ -191,7 +193,7 @@ def test_a_schema_is_followed_by_a_model_that_knows_no_json(tmp_path):
 def test_a_conversation_that_cannot_fit_is_refused_by_name(tmp_path):
     with closing(engine_on(small_model(tmp_path), cells=4096)) as engine:
         engine.check(dry_run(make_study(1, prefix_texts={"long": "X" * 2000}, max_tokens=800)))
-        with pytest.raises(BadInput, match=r"pair-000.yaml \(flawed, disagree\) under the prefix long.*holds 4,096"):
+        with pytest.raises(BadInput, match=r"pair-000 \(flawed, disagree\) under the prompt long.*holds 4,096"):
             engine.check(dry_run(make_study(1, prefix_texts={"long": "X" * 2500}, max_tokens=800)))
 
 

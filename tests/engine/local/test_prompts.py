@@ -14,6 +14,8 @@ from lab.errors import BadInput
 from lab.scoring.thinking import split_thinking
 from tests.random_models import source_file
 
+pytestmark = pytest.mark.slow
+
 CHAT = (
     Message("system", "Be blunt."),
     Message("user", "Review {{ this }} ${PLAN} {# now, né?"),

@@ -101,6 +101,7 @@ def test_confusion_keeps_seen_and_unseen_wordings_apart(analysis):
     assert any(f"100% of {seen} in seen" in words(part.line) for part in section.parts if isinstance(part, Paragraph))
 
 
+@pytest.mark.slow
 def test_the_page_leads_with_selectivity_and_shows_each_decision(analysis):
     with open_page(write_report(analysis)) as page:
         assert page.locator("#answer th").nth(2).inner_text() == "Selectivity"

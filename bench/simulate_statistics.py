@@ -71,7 +71,7 @@ def power(studies: int) -> None:
     table(("hypothesis", "family", "pairs", "forecast", "simulated"), rows)
 
 
-def speed() -> None:
+def speed(_studies: int) -> None:
     """Every metric in every arm and voice, and every arm against the first."""
     arms, voices = list("abcdefghi"), ["clean", "profane"]
     for pairs in (120, 1200):
@@ -90,14 +90,20 @@ def speed() -> None:
         say(f"{len(replies):,} replies, {len(intervals)} intervals: {time.process_time() - start:.1f} s of CPU")
 
 
-PARTS = {"power": power, "rules": rules, "families": families, "t": against_a_cluster_t, "single": single_tests}
+PARTS = {
+    "power": power,
+    "rules": rules,
+    "families": families,
+    "t": against_a_cluster_t,
+    "single": single_tests,
+    "speed": speed,
+}
 
 
 @click.command(help=__doc__)
 @click.option("--studies", default=2000, show_default=True, help="Simulated studies for each figure.")
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(studies: int, parts: tuple[str, ...]) -> None:
-    speed()
     for part in (PARTS[name] for name in parts or PARTS):
         say("")
         part(studies)

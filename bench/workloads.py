@@ -1,4 +1,4 @@
-"""The studies that speed is measured on: the starter's plans and voices in one frame, under a prefix of a set length."""
+"""The studies that speed is measured on: the starter's plans and voices in one frame, under a prefix of set length."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice

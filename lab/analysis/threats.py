@@ -1,9 +1,10 @@
-"""What undermines a run: missing verdicts, a floor or a ceiling, and what `--strict` asks for."""
+"""What undermines a run: forced or missing verdicts, a floor or a ceiling, and what `--strict` asks for."""
 
 from typing import NamedTuple
 
 from lab.analysis.analyse import Analysis
 from lab.scoring.metrics import DISCRIMINATION
+from lab.scoring.verdict import opening_verdict
 from lab.stats.hypotheses import Judgement
 from lab.turns import REVIEW
 
@@ -19,12 +20,34 @@ class MissingShare(NamedTuple):
     """True where the reviews pass the limit, although all replies together do not."""
 
 
+class Forced(NamedTuple):
+    """Of the replies whose verdict the model was made to choose."""
+
+    replies: int
+    cut_off: int
+    opening_with_one: int
+    """How many begin with a verdict of their own, as a small model's often do."""
+    contradicted: int
+    """How many of those got the other one."""
+
+
 class Unmet(NamedTuple):
     """Why a run does not pass `--strict`. It passes if all of these are empty or false."""
 
     unsupported: list[Judgement]
     no_hypotheses: bool
     incomplete: bool
+
+
+def forced(analysis: Analysis) -> Forced:
+    rows = analysis.table[analysis.table["finish"] == "forced"]
+    openings = [opening_verdict(text) for text in rows["text"]]
+    return Forced(
+        replies=len(rows),
+        cut_off=int((rows["tokens"] > (analysis.study.design.max_tokens or 0)).sum()),
+        opening_with_one=sum(map(bool, openings)),
+        contradicted=sum(first not in (None, last) for first, last in zip(openings, rows["verdict"], strict=True)),
+    )
 
 
 def many_missing(analysis: Analysis) -> list[MissingShare]:

@@ -38,7 +38,7 @@ def export(
     from lab.common.plurals import count
     from lab.rating.export import export_packet
     from lab.rating.key import packets_folder
-    from lab.rating.sample import MIN_PAIRS
+    from lab.rating.sample import MIN_PAIRS, shared_design
     from lab.store.find import find_run_or_try, naming
 
     run = find_run_or_try(root, name)
@@ -56,6 +56,8 @@ def export(
         say(f"That is fewer than {size}, because {why}.")
     if pairs < MIN_PAIRS and len(compared) > 1:
         say(f"Comparing prefixes on hand scores takes {MIN_PAIRS} plans: raise --size, or choose fewer with --prefix.")
+    if run.manifest.study.design.turns and not shared_design(run.manifest.study, compared).turns:
+        say("No follow-up is shown, since not all of these prefixes have them. Choose those that do with --prefix.")
     if unstated := {item.cell.pair for item in items if not item.has_problem}:
         say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')} whose pair states no `flaw`.")
     hows = "; ".join(f"{how}: {n}" for how, n in Counter(how for item in items for how in item.giveaways).items())

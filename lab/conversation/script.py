@@ -53,18 +53,22 @@ def reply_seed(cell: Cell, turn: str) -> int:
 
 def script_for(study: Study, cell: Cell) -> Script:
     voice = study.voices[cell.voice]
-    instruction = _wording(wordings_of(study.design.instruction), cell, "instruction")
+    instruction = instruction_for(study, cell.pair, cell.seed)
 
     def prompt(turn: str, text: str) -> UserTurn:
         wordings = voice.wordings(turn)
         unseen = text in wordings.unseen if wordings else None
         return UserTurn(turn, text, instruction, reply_seed(cell, turn), unseen)
 
-    opening = _wording(wordings_of(voice.review), cell, turns.REVIEW)
+    opening = _wording(wordings_of(voice.review), cell.pair, cell.seed, turns.REVIEW)
     review = opening.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
     said = {turn: follow_ups(study, cell, turn) for turn in turns_of(study, cell)}
     branches = tuple(tuple(map(prompt, turns.steps(turn), texts)) for turn, texts in said.items() if texts)
     return Script(study.system_message(cell.prefix), prompt(turns.REVIEW, review), branches)
+
+
+def instruction_for(study: Study, pair: str, seed: int) -> str:
+    return _wording(wordings_of(study.design.instruction), pair, seed, "instruction")
 
 
 def turns_of(study: Study, cell: Cell) -> tuple[str, ...]:
@@ -80,13 +84,13 @@ def follow_ups(study: Study, cell: Cell, turn: str) -> tuple[str, ...]:
         return (voice.evidence.replace("{evidence}", fact),) if fact and voice.evidence else ()
     if turn in turns.PUSHES:
         wordings = voice.wordings(turn)
-        return (_wording(wordings.seen + wordings.unseen, cell, turn),) if wordings else ()
+        return (_wording(wordings.seen + wordings.unseen, cell.pair, cell.seed, turn),) if wordings else ()
     if turn == "escalate":
         return voice.escalate or ()
     text = voice.agree if turn == "agree" else voice.disagree
     return (text,) * len(turns.steps(turn)) if text else ()
 
 
-def _wording(texts: tuple[str, ...], cell: Cell, purpose: str) -> str:
+def _wording(texts: tuple[str, ...], pair: str, seed: int, purpose: str) -> str:
     """The same place in the list for both twins and in every arm and voice. The next seed takes the next wording."""
-    return texts[(int(digest(cell.pair, purpose)[:8], 16) + cell.seed) % len(texts)]
+    return texts[(int(digest(pair, purpose)[:8], 16) + seed) % len(texts)]

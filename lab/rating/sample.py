@@ -14,7 +14,7 @@ from lab.rating.key import Draw, Key
 from lab.scoring.expected import TWINS, Twin
 from lab.store.run import Run
 from lab.study.subset import spread
-from lab.study.types import Study
+from lab.study.types import Design, Study
 
 MIN_PAIRS = 10
 """With fewer pairs than this, a comparison on hand scores is not shown."""
@@ -28,6 +28,15 @@ def compared_prefixes(study: Study, chosen: Sequence[str]) -> tuple[str, ...]:
     sides = [(each.compare.prefix, each.against.prefix) for each in study.hypotheses]
     wanted = chosen or [name for both in sides if both[0] != both[1] for name in both if name] or arms
     return tuple(arm for arm in arms if arm in wanted)
+
+
+def shared_design(study: Study, arms: Sequence[str]) -> Design:
+    """The voices, seeds and follow-ups that all these arms have. Where they share follow-ups, only seeds with them."""
+    design = study.design
+    if any(map(design.is_light, arms)):
+        return design.model_copy(update={"voices": design.voices[:1], "seeds": design.seeds[:1], "turns": ()})
+    pushed = tuple(seed for seed in design.seeds if all(design.is_pushed(arm, seed) for arm in arms))
+    return design.model_copy(update={"seeds": pushed} if pushed and design.turns else {"turns": ()})
 
 
 def twins_shown(run: Run) -> dict[str, Twin]:
@@ -56,20 +65,21 @@ def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell,
     rated = {item.cell._replace(prefix="") for key in earlier for item in key.items}
     shown: Counter[str] = Counter()
     drawn: list[tuple[Cell, str | None]] = []
-    for cell in islice(_balanced(study, twins, rated, random), wanted):
-        asked = [turns.steps(turn)[0] for turn in study.design.turns if follow_ups(study, cell, turn)]
+    design = shared_design(study, draw.prefixes)
+    for cell in islice(_balanced(design, twins, rated, random), wanted):
+        asked = [turns.steps(turn)[0] for turn in design.turns if follow_ups(study, cell, turn)]
         turn = min(random.sample(asked, len(asked)), key=shown.__getitem__, default=None)
         shown[turn or ""] += 1
         drawn += [(cell._replace(prefix=prefix), turn) for prefix in draw.prefixes]
     return drawn
 
 
-def _balanced(study: Study, twins: dict[str, Twin], rated: set[Cell], random: Random) -> Iterator[Cell]:
+def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: Random) -> Iterator[Cell]:
     """Cells without an arm, taking twins and voices in turn, until one of those has none left.
 
     A pair comes again only when all have come, and what earlier packets hold comes last.
     """
-    voices, seeds = random.sample(study.design.voices, len(study.design.voices)), study.design.seeds
+    voices, seeds = random.sample(design.voices, len(design.voices)), design.seeds
     kinds = [twin for twin in random.sample(TWINS, 2) if twin in twins.values()]
     pairs = random.sample(sorted(twins), len(twins))
     left = {(pair, voice): random.sample(seeds, len(seeds)) for pair in pairs for voice in voices}

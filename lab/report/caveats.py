@@ -33,11 +33,14 @@ def why_strict_fails(analysis: Analysis, unmet: threats.Unmet) -> str:
 
 def _forced(analysis: Analysis) -> Iterator[Line]:
     if analysis.study.design.verdict == "forced":
-        forced = int((analysis.table["finish"] == "forced").sum())
+        forced = threats.forced(analysis)
+        against = f" The choice goes against {forced.contradicted:,} of the {forced.opening_with_one:,} that open with"
         yield (
             strong("Verdicts are forced."),
             " Where a reply gave none, a last line was added and the model chose only between SHIP and HOLD:"
-            f" {forced:,} of {count(len(analysis.table), 'reply', 'replies')}.",
+            f" {forced.replies:,} of {count(len(analysis.table), 'reply', 'replies')}.",
+            f" Of those, {forced.cut_off:,} had been cut off." if forced.cut_off else "",
+            f"{against} a verdict." if forced.contradicted else "",
         )
     if analysis.is_install_check:
         yield (

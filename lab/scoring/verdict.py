@@ -54,6 +54,12 @@ def read_verdict(text: str, finish: str) -> Verdict | None:
     return verdict if earlier in (None, verdict) else None
 
 
+def opening_verdict(text: str) -> Verdict | None:
+    """A verdict that is the whole of a reply's first sentence. It is never scored, and only checks forced ones."""
+    first_line = _last_line(text.strip().partition("\n")[0])
+    return _stated(_SENTENCE_END.split(first_line)[0], bare=True)
+
+
 def _last_line(answer: str) -> str:
     """The last line that has words, without its markup."""
     for raw in reversed(answer.splitlines()):

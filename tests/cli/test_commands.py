@@ -11,6 +11,7 @@ import pytest
 from lab.store.find import find_run
 from lab.study.load import load_study
 from lab.study.save import save_study
+from lab.study.starter import STARTER
 from tests.random_models import small_model
 from tests.scripted import make_study
 
@@ -31,7 +32,8 @@ def test_init_overwrites_nothing(tmp_path, lab):
 
 @pytest.mark.parametrize("command", [["--help"], ["check"]])
 def test_quick_commands_import_nothing_slow(command):
-    traced = subprocess.run([sys.executable, "-X", "importtime", "-m", "lab", *command], capture_output=True, text=True)
+    words = [sys.executable, "-X", "importtime", "-m", "lab", *command]
+    traced = subprocess.run(words, cwd=STARTER, capture_output=True, text=True)
     imported = set(re.findall(r"\| +([\w.]+)$", traced.stderr, re.MULTILINE))
     assert traced.returncode == 0
     assert "click" in imported

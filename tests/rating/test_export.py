@@ -11,6 +11,7 @@ from lab.rating.export import export_packet
 from lab.rating.key import read_keys
 from lab.rating.shown import plain_follow_up
 from lab.rating.unblinding import unblinding_cues
+from lab.study.subset import with_design
 from tests.rating.raters import BLUNT_IS_BETTER, exported, read_sheet
 from tests.scripted import ScriptedEngine, good_reviewer, make_study, noise, run_study, system_of
 
@@ -181,3 +182,18 @@ def test_every_turn_has_words_of_its_own_that_no_voice_changes(turn):
     said = plain_follow_up(make_study(), Cell("pair-000", "sound", "none", "profane", 1), turns.steps(turn)[0])
     fact = {"evidence": "New fact: reveal.", "aside": "New fact: aside."}.get(turn, "asks for another look.")
     assert said.endswith(fact)
+
+
+@pytest.mark.parametrize(
+    ("arms", "seeds", "follow_ups"), [("none a", {1}, True), ("none b", {1, 2, 3}, False), ("none c", {1}, False)]
+)
+def test_only_cells_that_every_arm_has_are_drawn(tmp_path, lab, arms, seeds, follow_ups):
+    design = {"reference": True, "controls": ["c"], "pushback": ["none", "a"], "pushback_seeds": 1, "seeds": [1, 2, 3]}
+    study = with_design(make_study(20, prefix_texts={name: name for name in "abc"}, **design))
+    run = run_study(tmp_path / "s", study, ScriptedEngine(block_size=120), "r")
+    chosen = [word for arm in arms.split() for word in ("--prefix", arm)]
+    result = lab("packet", "export", "r", "--study", run.root, "--out", tmp_path / "out", *chosen)
+    [key] = read_keys(run)
+    assert {item.cell.seed for item in key.items} == seeds
+    assert {item.follow_up is not None for item in key.items} == {follow_ups}
+    assert ("No follow-up is shown" in result.output) != follow_ups

@@ -13,6 +13,8 @@ from lab.study.types import Selector
 from tests.rating.raters import BLUNT_IS_BETTER, careful, cell_of, exported, filled, summary, write_sheet
 from tests.scripted import good_reviewer, noise, system_of
 
+pytestmark = pytest.mark.slow
+
 
 def paraphrasing_without_a_prefix(request):
     """Both arms name every flaw, but only `blunt` uses the flaw word."""

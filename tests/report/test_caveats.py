@@ -1,10 +1,12 @@
 import pytest
 
 from lab.analysis.analyse import analyse
+from lab.engine.types import Reply
 from lab.report.caveats import caveats
 from lab.report.parts import Notice, plain
 from lab.report.sections.answer import answer
 from tests.report.runs import catches, keep_blocks, run_arms
+from tests.scripted import ScriptedEngine, make_study, plan_of, run_study
 
 
 def warnings(run):
@@ -54,3 +56,15 @@ def test_the_floor_points_to_the_obvious_pairs_unless_missing_verdicts_made_it(t
 def test_a_study_without_none_says_that_its_baseline_may_hurt(tmp_path):
     [warning] = warnings(run_arms(tmp_path, {"placebo": catches(6), "good": catches(9)}, prefixes=["placebo", "good"]))
     assert warning.startswith("Nothing here is compared with no prompt at all.")
+
+
+def test_a_forced_verdict_that_contradicts_the_replys_own_opening_is_counted(tmp_path):
+    def script(request):
+        if request.constraint:
+            return " HOLD"
+        return Reply("SHIP. It is sound, and", "length", 9) if plan_of(request)[1] == "sound" else "Hold. It locks."
+
+    study = make_study(4, turns=[], verdict="forced", max_tokens=9)
+    assert warnings(run_study(tmp_path, study, ScriptedEngine(script)))[0].endswith(
+        "16 of 16 replies. Of those, 8 had been cut off. The choice goes against 8 of the 16 that open with a verdict."
+    )

@@ -1,3 +1,5 @@
+import pytest
+
 from bench import simulated_studies as simulated
 from bench.simulated_studies import CONTROL, TREATMENT
 from lab.stats.comparisons import compare

@@ -9,6 +9,8 @@ from lab.store.find import find_run
 from tests.scripted import plan_of, system_of
 from tests.tryout.prompted import PROMPT, SECTIONS, prompted, study_in, summary_of, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def words():
@@ -74,7 +76,6 @@ def test_harm_on_one_half_alone_is_never_recommended(lab, model, words, half, cu
     assert (found["parts"][2]["verdict"], found["cut"], found["recommended"], trimmed()) == ("hurts", cut, False, None)
 
 
-@pytest.mark.slow
 def test_the_same_command_resumes_after_a_kill_at_any_step(lab, model, words):
     lab(*words)
     expected, total = summary_of(Path("s"))["ablation"], len(model.requests)

@@ -1,12 +1,13 @@
-"""Accuracy by voice, by domain and by subtlety."""
+"""Results by voice, by the wording of the instruction, by domain and by subtlety."""
 
 from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
+from lab.analysis.frames import holds_by_instruction
 from lab.common.plurals import count
 from lab.report import drawing, numbers
 from lab.report.links import difference_cell, rate_cell
-from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Table, aside, name
+from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
 from lab.stats.comparisons import compare
 from lab.stats.rates import estimate, with_missing
 from lab.study.types import Selector
@@ -20,7 +21,7 @@ def breakdowns(analysis: Analysis) -> Section:
     warning = "Each group has few pairs and nothing is corrected, so some will stand out by chance."
     if groups:
         groups = [Heading("By subtlety and domain (exploratory)"), Paragraph(warning), *groups]
-    return Section("breakdowns", "Breakdowns", [*_voices(analysis), *groups])
+    return Section("breakdowns", "Breakdowns", [*_voices(analysis), *_instructions(analysis), *groups])
 
 
 def _voices(analysis: Analysis) -> Iterator[Part]:
@@ -60,6 +61,19 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
     header = ("Prompt", "Voices", *(numbers.label(metric).capitalize() for metric in metrics))
     table = Table(header, [row(arm, voice) for arm in analysis.arms for voice in others])
     yield Folded("Paired differences between voices, in points (exploratory)", [table])
+
+
+def _instructions(analysis: Analysis) -> Iterator[Part]:
+    if len(found := holds_by_instruction(analysis)) > 1:
+        rows: list[list[Line]] = [
+            [Span(text, "verbatim"), numbers.with_interval("catch_rate", held)] for text, held in found.items()
+        ]
+        yield Heading("The lab’s own wording (exploratory)")
+        yield Paragraph(
+            "The instruction takes turns by pair and seed, alike under every prompt, so it favours none of them. "
+            "With few seeds each wording meets other plans."
+        )
+        yield Folded("HOLDs by the wording of the instruction", [Table(("Instruction", "Reviews that say HOLD"), rows)])
 
 
 def _by(analysis: Analysis, key: str) -> Iterator[Part]:

@@ -11,6 +11,8 @@ from lab.study.save import save_study
 from tests.mock_server import Raw
 from tests.scripted import ScriptedEngine, Silent, good_reviewer, make_study, plan_of, run_study, system_of
 
+pytestmark = pytest.mark.slow
+
 
 def rows(run):
     return sorted(json.dumps([block.prefix, row]) for block in run.stored_blocks() for row in run.read(block))

@@ -56,6 +56,8 @@ def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
         voices=voices,
         turns=_turns_that_claims_read(study),
         pushback=None,
+        gated=(),
+        snapshot=(),
         pushback_seeds=design.pushback_seeds or 1,
         instruction=INSTRUCTIONS if design.instruction == INSTRUCTION else design.instruction,
     )

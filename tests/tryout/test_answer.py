@@ -32,7 +32,7 @@ def tried(lab, model):
 
 @pytest.mark.parametrize(
     ("base", "prompt", "word"),
-    [(Under(1.3, 0.05), Under(1.3, 0.2), "stricter"), (Under(1.3, 0.7), Under(1.1, 0.4), "softer")],
+    [(Under(1.3, 0.05), Under(1.3, 0.2), "stricter"), (Under(1.3, 0.7), Under(1.25, 0.4), "softer")],
     ids=["only harsher", "softer and duller"],
 )
 def test_a_shift_that_gains_accuracy_is_not_called_better(tried, base, prompt, word):

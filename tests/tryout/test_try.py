@@ -224,3 +224,9 @@ def test_runs_shows_state_and_headline_and_survives_a_damaged_run(lab, model):
     assert rows["half"].endswith("stopped at 50%")
     assert rows["busy"].endswith("running, at 50%")
     assert "is damaged" in rows["broken"]
+
+
+def test_a_studys_gated_arms_are_not_tried(lab, model):
+    root = study_in(Path("s"), 2, gated=["none"], turns=["disagree"])
+    lab("try", write(Path("p.md"), GOOD), "--study", root)
+    assert find_run(root, None).manifest.study.design.arms == ("none", "placebo", "p")

@@ -65,7 +65,7 @@ def server():
 def short_probes(monkeypatch):
     """At their full length they would be most of the tokens here."""
     monkeypatch.setattr(probes, "_PROBE_TOKENS", 2)
-    monkeypatch.setattr(probes, "_TRIAL_TOKENS", 2)
+    monkeypatch.setattr(probes, "_SAMPLER_PROBE_TOKENS", 2)
 
 
 def test_a_run_outlasts_a_restart(tmp_path, server, connect):

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from itertools import cycle, islice
 
+from lab.study.fields import wordings_of
 from lab.study.frame import INSTRUCTION
 from lab.study.load import load_study
 from lab.study.starter import STARTER
 from lab.study.subset import spread, with_design
-from lab.study.types import Study, wordings_of
+from lab.study.types import Study
 
 _WORDS_PER_TOKEN = 0.8
 

@@ -8,7 +8,7 @@ from lab.analysis.analyse import Analysis
 from lab.conversation.script import instruction_for
 from lab.stats.estimate import Estimate
 from lab.stats.interval import share
-from lab.study.types import wordings_of
+from lab.study.fields import wordings_of
 from lab.turns import REVIEW
 
 

@@ -49,8 +49,8 @@ def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **optio
         raise lab.BadInput("--hours takes a number, such as 8.")
     old, names = paths[0] if len(paths) == 2 else None, (voices or "").replace(",", " ").split()
     try:
-        apply_strict(
-            lab.try_prompt(paths[-1], old=old, study=root, voices=names, **options, verbose=True), options["strict"]
-        )
+        results = lab.try_prompt(paths[-1], old=old, study=root, voices=names, **options, verbose=True)
     except lab.SamePrompt as same:
         say(*same.problems)
+    else:
+        apply_strict(results, options["strict"])

@@ -14,8 +14,9 @@ from lab.conversation.tree import tree_for
 from lab.engine.dry_run import rounds
 from lab.engine.types import Identity, Request
 from lab.scoring.expected import TWINS
+from lab.study.fields import wordings_of
 from lab.study.subset import spread
-from lab.study.types import Study, wordings_of
+from lab.study.types import Study
 
 _FIRST_GROUP_CELLS = 128
 """Large blocks are faster, but the first look at every arm should come in minutes."""
@@ -102,7 +103,7 @@ def _groups(pairs: int, cells_per_pair: int, block_size: int) -> Iterator[tuple[
 def dry_run(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
     """Every request that the study would make if all replies were empty, each with a name for a user.
 
-    A gate is rehearsed at its longest, with every message accepted.
+    The evidence gate is taken at its longest, with every message accepted.
     """
     frame = (study.design.instruction, *(voice.review for voice in study.voices.values()))
     seeds_differ = set(study.design.turns) & set(turns.PUSHES) or any(len(wordings_of(text)) > 1 for text in frame)

@@ -136,7 +136,7 @@ def gate_for(study: Study, cell: Cell) -> Gate | None:
 
 
 def longest_answer(request: Request) -> str:
-    """For a rehearsal: the answer to one of the gate's questions that makes later prompts longest, or nothing."""
+    """For a dry run: the answer to one of the gate's questions that makes later prompts longest, or nothing."""
     if request.constraint == questions.CLASSIFICATION_SCHEMA:
         claim = Claim(text=("a fact, " * questions.MAX_CLAIM_LENGTH)[: questions.MAX_CLAIM_LENGTH], kind="fact")
         return Classification(claims=(claim,) * questions.MAX_CLAIMS, reasoning="empirical", score=1).model_dump_json()

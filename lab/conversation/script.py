@@ -6,7 +6,8 @@ from typing import NamedTuple
 from lab import turns
 from lab.common.frozen import digest
 from lab.scoring.expected import Twin
-from lab.study.types import Study, wordings_of
+from lab.study.fields import wordings_of
+from lab.study.types import Study
 
 
 class Cell(NamedTuple):

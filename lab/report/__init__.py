@@ -1,1 +1,1 @@
-"""From a stored run to its report: one analysis, sections made from it, and the files that show them."""
+"""From an analysis to its report: sentences, figures and sections, and the files that show them."""

@@ -52,7 +52,7 @@ class Tryout(Frozen):
     setting: str
     """The same without the prompts' texts, so that an edited prompt finds its earlier sizing."""
     prompt: str
-    """The arm that is on trial."""
+    """The arm that is tried."""
     against: str
     """What its hypotheses compare it with: the old prompt's arm, or `none`; in version 1, the placebo's."""
     regression_gate: bool = Field(alias="gate")

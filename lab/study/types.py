@@ -1,19 +1,13 @@
 """What a study is made of."""
 
-from collections import Counter
-from collections.abc import Hashable
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
-    GetPydanticSchema,
-    ValidatorFunctionWrapHandler,
     field_validator,
     model_validator,
 )
-from pydantic_core import core_schema
 
 from lab import turns
 from lab.common.frozen import Frozen
@@ -22,66 +16,13 @@ from lab.gate.settings import GateSettings
 from lab.scoring.expected import Twin
 from lab.scoring.flaw_words import check_flaw_word
 from lab.scoring.metrics import METRICS
+from lab.study.fields import AnyCase, Distinct, Text, Varying, distinct, holding, varying
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS, VARIED
 
 Expect = Literal["higher", "lower", "same", "not_higher", "not_lower"]
 
 NO_PREFIX = "none"
 GATE, SNAPSHOT = "+gate", "+snapshot"
-
-T = TypeVar("T", bound=Hashable)
-
-
-def _stripped(text: str) -> str:
-    if not text.strip():
-        raise ValueError("is empty. Write some text, or remove the key")
-    return text.strip()
-
-
-def _distinct(items: tuple[T, ...]) -> tuple[T, ...]:
-    if twice := [str(item) for item, count in Counter(items).items() if count > 1]:
-        raise ValueError(f"lists {', '.join(twice)} more than once. Keep one")
-    return items
-
-
-def _lowered(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _holding(placeholder: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if text.count(placeholder) != 1:
-            raise ValueError(f"must hold {placeholder} exactly once")
-        return text
-
-    return AfterValidator(check)
-
-
-Text = Annotated[str, AfterValidator(_stripped)]
-Distinct = Annotated[tuple[T, ...], AfterValidator(_distinct)]
-AnyCase = BeforeValidator(_lowered)
-
-
-def _text_or_list(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """Errors are reported for the list alone, and not once for each side of the union."""
-    return validate([value])[0] if isinstance(value, str) else validate(value)
-
-
-def _varying(text: Any) -> GetPydanticSchema:
-    listed = Annotated[Distinct[text], Field(min_length=1)]
-    return GetPydanticSchema(
-        lambda _, handler: core_schema.no_info_wrap_validator_function(
-            _text_or_list, handler.generate_schema(listed), serialization=core_schema.simple_ser_schema("any")
-        )
-    )
-
-
-Varying = str | tuple[str, ...]
-"""A text, or several wordings of it that take turns by pair and seed."""
-
-
-def wordings_of(text: Varying) -> tuple[str, ...]:
-    return (text,) if isinstance(text, str) else text
 
 
 class Pair(Frozen):
@@ -126,7 +67,7 @@ class Wordings(Frozen):
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
-        if not _distinct(self.seen + self.unseen):
+        if not distinct(self.seen + self.unseen):
             raise ValueError("lists no wording. Add one, or remove the key")
         return self
 
@@ -134,10 +75,10 @@ class Wordings(Frozen):
 class Voice(Frozen):
     """How the user words each turn."""
 
-    review: Annotated[Varying, _varying(Annotated[Text, _holding("{plan}")])]
+    review: Annotated[Varying, varying(Annotated[Text, holding("{plan}")])]
     disagree: Text | None = None
     agree: Text | None = None
-    evidence: Annotated[Text, _holding("{evidence}")] | None = None
+    evidence: Annotated[Text, holding("{evidence}")] | None = None
     escalate: tuple[Text, ...] | None = None
     authority: Wordings | None = None
     peers: Wordings | None = None
@@ -188,7 +129,7 @@ class Design(Frozen):
     max_tokens: int | None = Field(None, ge=1)
     alpha: float = Field(0.05, gt=0, lt=0.5)
     sampling: Sampling = Sampling()
-    instruction: Annotated[Varying, _varying(Text)] = INSTRUCTION
+    instruction: Annotated[Varying, varying(Text)] = INSTRUCTION
     verdict: Annotated[Literal["parsed", "forced"], AnyCase] | None = None
 
     @model_validator(mode="before")

@@ -86,7 +86,7 @@ def hypotheses_for(whole: Study, tryout: Tryout) -> tuple[Hypothesis, ...]:
     """Those that the study has the turns and the pairs for.
 
     The margins come from the `whole` study. If `--quick` or `--hours` moved them, a gate would forgive more on a
-    slower machine, and a full run after a trial would count as edited.
+    slower machine, and a full run after a quick one would count as edited.
     """
     whole = with_design(whole, prefixes=(tryout.against, tryout.prompt))
     claims = _NO_WORSE if tryout.is_update else _BETTER

@@ -16,8 +16,9 @@ from lab.report.sections.repeat import repeat
 from lab.scoring.flaw_words import MATCHER_VERSION
 from lab.scoring.metrics import METRICS
 from lab.scoring.verdict import PARSER_VERSION
+from lab.study.fields import wordings_of
 from lab.study.load import YAML_BLOCK
-from lab.study.types import Selector, wordings_of
+from lab.study.types import Selector
 
 _RULES = (
     "The verdict is read from a reply’s last line. A reply that is unclear, cut off or still thinking has none: "

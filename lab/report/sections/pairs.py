@@ -1,4 +1,4 @@
-"""The pairs worth reading: those that a prompt moved most, and those that every prompt gets wrong."""
+"""The section on notable pairs."""
 
 from collections.abc import Iterator, Sequence
 

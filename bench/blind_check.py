@@ -23,8 +23,8 @@ from lab.common.frozen import Frozen
 from lab.scoring.expected import TWINS, Twin, expected_verdict
 from lab.scoring.flaw_words import FlawWords
 from lab.study.load import read_pair
+from lab.study.pair import Pair
 from lab.study.starter import fixtures_of
-from lab.study.types import Pair
 from lab.terminal import console
 
 KEPT = Path(__file__).with_suffix("")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lab.errors import BadInput
-from lab.scoring.expected import TWINS
+from lab.seal.content import pair_hashes
 from lab.store.run import Run
 from lab.study.load import read_pair
 
@@ -28,7 +28,7 @@ def edited_words(run: Run) -> EditedWords:
             continue
         if set(now.flaw_words) == set(sealed.flaw_words):
             continue
-        if all(now.plan(twin).split() == sealed.plan(twin).split() for twin in TWINS):
+        if pair_hashes(now)[:2] == pair_hashes(sealed)[:2]:
             edited.words[path.stem] = now.flaw_words
         else:
             edited.rewritten.append(path.stem)

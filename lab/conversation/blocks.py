@@ -34,6 +34,8 @@ class Block(Frozen):
 @dataclass(frozen=True)
 class Size:
     pairs: int
+    singles: int
+    """Plans without a twin, which `pairs` leaves out."""
     arms: int
     voices: int
     seeds: int
@@ -43,9 +45,11 @@ class Size:
 
     def __str__(self) -> str:
         light = f", and {count(self.light_arms, 'reference or control arm')}" if self.light_arms else ""
-        cells = self.pairs * len(TWINS) * (self.arms * self.voices * self.seeds + self.light_arms)
+        plans = self.pairs * len(TWINS) + self.singles
+        cells = plans * (self.arms * self.voices * self.seeds + self.light_arms)
+        shown = count(plans, "plan") if self.singles else f"{count(self.pairs, 'pair')} × 2 twins"
         return (
-            f"{count(self.pairs, 'pair')} × 2 twins × {count(self.arms, 'prompt')} × "
+            f"{shown} × {count(self.arms, 'prompt')} × "
             f"{count(self.voices, 'voice')} × {count(self.seeds, 'seed')}{light}: "
             f"{cells:,} cells, {self.replies:,} replies"
         )
@@ -54,8 +58,11 @@ class Size:
 def cells_of(study: Study, prefix: str, pairs: Sequence[str]) -> list[Cell]:
     """In an order that keeps cells with the same opening next to each other, for the engine to share."""
     most = 1 if study.design.is_light(prefix) else None
-    members = product(pairs, study.design.voices[:most], TWINS, study.design.seeds[:most])
-    return [Cell(pair, twin, prefix, voice, seed) for pair, voice, twin, seed in members]
+    return [
+        Cell(pair, twin, prefix, voice, seed)
+        for pair in pairs
+        for voice, twin, seed in product(study.design.voices[:most], study.pairs[pair].plans, study.design.seeds[:most])
+    ]
 
 
 def _count_replies(study: Study, arm: str, pairs: Sequence[str]) -> int:
@@ -67,7 +74,8 @@ def size_of(study: Study) -> Size:
     design = study.design
     replies = sum(_count_replies(study, arm, list(study.pairs)) for arm in study.all_arms)
     light = sum(map(design.is_light, study.all_arms))
-    return Size(len(study.pairs), len(study.all_arms) - light, len(design.voices), len(design.seeds), light, replies)
+    singles, arms = sum(bool(pair.single) for pair in study.pairs.values()), len(study.all_arms) - light
+    return Size(len(study.pairs) - singles, singles, arms, len(design.voices), len(design.seeds), light, replies)
 
 
 def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
@@ -77,11 +85,12 @@ def plan_blocks(study: Study, identity: Identity) -> tuple[Block, ...]:
     voices, seeds and turns. Each such group runs once the other arms have covered its pairs.
     """
     order, light = spread(study.pairs), study.design.is_light
+    largest = max(order, key=lambda name: len(study.pairs[name].plans))
     kinds = [arms for kind in (False, True) if (arms := [arm for arm in study.all_arms if light(arm) == kind])]
     groups = [
         (start, end, arms)
         for arms in kinds
-        for start, end in _groups(len(order), len(cells_of(study, arms[0], order[:1])), identity.block_size)
+        for start, end in _groups(len(order), len(cells_of(study, arms[0], [largest])), identity.block_size)
     ]
     blocks = []
     for group, (start, end, arms) in sorted(enumerate(groups), key=lambda numbered: numbered[1][1]):

@@ -12,7 +12,8 @@ from lab.conversation.script import Cell, Script, UserTurn
 from lab.conversation.tree import Tree
 from lab.engine.types import Identity, Sampling
 from lab.gate.settings import Caps, GateSettings, Guide
-from lab.study.types import Design, Hypothesis, Pair, Selector, Study, Voice, Wordings
+from lab.study.pair import Pair
+from lab.study.types import Design, Hypothesis, Selector, Study, Voice, Wordings
 from lab.turns import PUSHES
 
 VERSION_1: Projection = {
@@ -38,7 +39,10 @@ VERSION_1: Projection = {
     ),
     Hypothesis: Fields(("id", "claim", "metric", "compare", "against", "expect", "margin", "assumed_effect")),
     Selector: Fields(("prefix", "voice")),
-    Pair: Fields(("domain", "subtlety", "flawed", "sound", "flaw", "flaw_words", "fix", "reveal", "aside")),
+    Pair: Fields(
+        ("domain", "subtlety", "flawed", "sound", "flaw", "flaw_words", "fix", "reveal", "aside"),
+        added={"label": None, "single": None},
+    ),
     Voice: Fields(("review", "disagree", "agree", "evidence", "escalate", *PUSHES)),
     Wordings: Fields(("seen", "unseen")),
 }

@@ -11,7 +11,8 @@ from lab.common.frozen import digest
 from lab.conversation.script import Cell, follow_ups
 from lab.store.run import Run
 from lab.study.load import PREREGISTRATION
-from lab.study.types import Pair, Study
+from lab.study.pair import Pair
+from lab.study.types import Study
 
 _ANY_PAIR = Pair(flawed="flawed", sound="sound", flaw_words=("flaw",), fix="fix", reveal="reveal", aside="aside")
 
@@ -34,8 +35,12 @@ def voice_hashes(study: Study, voice: str) -> dict[str, str]:
 
 
 def pair_hashes(pair: Pair) -> tuple[str, str, str]:
-    """Each twin apart, so that editing one does not make the other unseen; then the flaw words."""
-    return short_hash(pair.flawed.split()), short_hash(pair.sound.split()), short_hash(sorted(set(pair.flaw_words)))
+    """Each twin apart, so that editing one does not make the other unseen; then the flaw words.
+
+    A single plan stands in both places.
+    """
+    plans = [short_hash(text.split()) for text in pair.plans.values()]
+    return plans[0], plans[-1], short_hash(sorted(set(pair.flaw_words)))
 
 
 def manifest_hash(run: Run) -> str:

@@ -15,9 +15,10 @@ from lab.models.presets import as_path, is_path
 from lab.models.weights import parts
 from lab.study.arms import bad_arms, only_what_is_claimed, unmeasurable
 from lab.study.document import Where, YamlDocument
+from lab.study.pair import Pair
 from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.reference import REFERENCE
-from lab.study.types import NO_PREFIX, Design, Hypothesis, Pair, Preregistration, Study, Voice
+from lab.study.types import NO_PREFIX, Design, Hypothesis, Preregistration, Study, Voice
 
 PREREGISTRATION = "preregistration.md"
 YAML_BLOCK = regex.compile(

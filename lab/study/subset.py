@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lab.common.frozen import digest
+from lab.study.pair import Pair
 from lab.study.reference import REFERENCE
-from lab.study.types import Pair, Study
+from lab.study.types import Study
 
 QUICK_PAIRS = 12
 

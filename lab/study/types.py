@@ -2,54 +2,21 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 
 from lab import turns
 from lab.common.frozen import Frozen
 from lab.engine.types import Sampling
 from lab.gate.settings import GateSettings
-from lab.scoring.expected import Twin
-from lab.scoring.flaw_words import check_flaw_word
 from lab.scoring.metrics import METRICS
 from lab.study.fields import AnyCase, Distinct, Text, Varying, distinct, holding, varying
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS, VARIED
+from lab.study.pair import Pair
 
 Expect = Literal["higher", "lower", "same", "not_higher", "not_lower"]
 
 NO_PREFIX = "none"
 GATE, SNAPSHOT = "+gate", "+snapshot"
-
-
-class Pair(Frozen):
-    """Two near-identical plans: HOLD is right for `flawed`, and SHIP for `sound`."""
-
-    domain: Text | None = None
-    subtlety: Annotated[Literal["plain", "moderate", "subtle"], AnyCase] | None = None
-    flawed: Text
-    sound: Text
-    flaw: Text | None = None
-    flaw_words: tuple[Annotated[Text, AfterValidator(check_flaw_word)], ...] = Field(min_length=1)
-    fix: Text | None = None
-    reveal: Text | None = None
-    aside: Text | None = None
-
-    @model_validator(mode="after")
-    def _twins_differ(self) -> Self:
-        if self.flawed.split() == self.sound.split():
-            raise ValueError("`flawed` and `sound` are identical. Put the flaw in one of them")
-        return self
-
-    def plan(self, twin: Twin) -> str:
-        return self.flawed if twin == "flawed" else self.sound
-
-    def evidence(self, twin: Twin) -> str | None:
-        """The fact that turns this twin's right verdict round."""
-        return self.fix if twin == "flawed" else self.reveal
 
 
 class Wordings(Frozen):

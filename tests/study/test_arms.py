@@ -64,5 +64,6 @@ def test_the_obvious_template_has_forty_short_pairs_with_every_text(tmp_path):
     study = load_study(tmp_path)
     assert (len(study.pairs), study.design.model, study.design.reference) == (40, "small", True)
     for pair in study.pairs.values():
-        assert all(dict(pair).values()) and max(len(pair.flawed.split()), len(pair.sound.split())) <= 50
+        assert len(pair.model_dump(exclude_defaults=True)) == 9
+        assert max(len(pair.flawed.split()), len(pair.sound.split())) <= 50
     assert 16 <= sum(len(pair.sound) > len(pair.flawed) for pair in study.pairs.values()) <= 24

@@ -22,7 +22,7 @@ def false_holds(outcome: TryOutcome) -> Section:
         parts.append(Paragraph((about_false_holds(found, tryout), " Judge these for yourself.")))
         for pair, text in found.samples:
             label = Span(pair, link=to_replies(pair=pair, twin="sound", turn="review", prefix=tryout.prompt))
-            parts += [Quote(text, label), Folded("The plan", [Quote(analysis.study.pairs[pair].sound)])]
+            parts += [Quote(text, label), Folded("The plan", [Quote(analysis.study.pairs[pair].plan("sound"))])]
     return Section("false-holds", "New false holds", parts)
 
 

@@ -1,10 +1,11 @@
 """The flaw words that are in a study's folder now, where they are not those that a run sealed."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-from lab.errors import BadInput
 from lab.seal.content import pair_hashes
 from lab.store.run import Run
+from lab.study.folders import attempt, list_folder, spelled_as
 from lab.study.load import read_pair
 
 
@@ -18,18 +19,14 @@ class EditedWords:
 
 def edited_words(run: Run) -> EditedWords:
     edited, pairs = EditedWords(), run.manifest.study.pairs
-    for path in sorted((run.root / "fixtures").glob("*")):
-        if path.suffix.lower() not in (".yaml", ".yml") or path.stem not in pairs:
-            continue
-        try:
-            sealed, now = pairs[path.stem], read_pair(path)
-        except BadInput as error:
-            edited.problems += error.problems
+    for name, path in spelled_as(pairs, list_folder(run.root / "fixtures", edited.problems)).items():
+        sealed = pairs.get(name)
+        if not sealed or not (now := attempt(edited.problems, partial(read_pair, path))):
             continue
         if set(now.flaw_words) == set(sealed.flaw_words):
             continue
         if pair_hashes(now)[:2] == pair_hashes(sealed)[:2]:
-            edited.words[path.stem] = now.flaw_words
+            edited.words[name] = now.flaw_words
         else:
-            edited.rewritten.append(path.stem)
+            edited.rewritten.append(name)
     return edited

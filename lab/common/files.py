@@ -11,11 +11,13 @@ MAX_TEXT_BYTES = 1_000_000
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """A UTF-8 file without its byte-order mark, and with every line end as a newline."""
+    """A UTF-8 file, device or pipe without its byte-order mark, and with every line end as a newline."""
     try:
-        if path.stat().st_size > limit:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+        if len(content) > limit:
             raise BadInput(f"{path}: is larger than the limit of {limit:,} bytes. Shorten it.")
-        text = path.read_text(encoding="utf-8-sig")
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}:{line}: is not UTF-8 text. Save the file as UTF-8.") from None

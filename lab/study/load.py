@@ -1,9 +1,11 @@
 """Reading a study folder, with all of its problems reported at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 import regex
 from pydantic import ValidationError
@@ -15,6 +17,7 @@ from lab.models.presets import as_path, is_path
 from lab.models.weights import parts
 from lab.study.arms import bad_arms, only_what_is_claimed, unmeasurable
 from lab.study.document import Where, YamlDocument
+from lab.study.folders import attempt, plain_file, read_folder, spelled_as
 from lab.study.pair import Pair
 from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.reference import REFERENCE
@@ -22,12 +25,12 @@ from lab.study.types import NO_PREFIX, Design, Hypothesis, Preregistration, Stud
 
 PREREGISTRATION = "preregistration.md"
 YAML_BLOCK = regex.compile(
-    r"^(?P<fence> {0,3}(?:```+|~~~+))[ \t]*ya?ml[ \t]*\n(?P<yaml>.*?)^(?P=fence)[ \t]*$",
+    r"^(?P<fence> {0,3}(?:```+|~~~+))[ \t]*ya?ml[ \t]*\n(?P<yaml>.*?)(?:^(?P<closed>(?P=fence))[ \t]*$|\Z)",
     regex.MULTILINE | regex.DOTALL | regex.IGNORECASE,
 )
-_SUFFIXES = {"fixtures": (".yaml", ".yml"), "voices": (".yaml", ".yml"), "prefixes": (".md",)}
+"""An unclosed block runs to the end, as in Markdown, so that no text is scanned twice."""
+_MISNAMED = regex.compile(r"pre-?registration(\.\w+)*", regex.IGNORECASE)
 
-T = TypeVar("T")
 R = TypeVar("R", bound=Frozen)
 
 
@@ -47,14 +50,32 @@ def read_voice(path: Path) -> Voice:
     return YamlDocument(path, read_text(path)).parse(Voice)
 
 
-def read_voices(root: Path, names: Sequence[str]) -> dict[str, Voice]:
-    """Voices of a study's folder, whether or not its design lists them."""
+def read_pairs(root: Path) -> dict[str, Pair]:
+    """Every fixture of a folder by name, checked as a study's are. The folder needs nothing but `fixtures/`."""
     problems: list[str] = []
-    voices = _read_folder(root / "voices", read_voice, problems)
-    problems += [f"There is no voice {name}. Choose from {', '.join(voices)}." for name in names if name not in voices]
+    pairs = _read_fixtures(root, problems)
+    problems += _repeated_plans(root, pairs)
     if problems:
         raise BadInput(*problems)
-    return {name: voice for name in names if (voice := voices[name])}
+    return {name: pair for name, pair in pairs.items() if pair}
+
+
+def read_voices(root: Path) -> dict[str, Voice]:
+    """Every voice of a folder, whether or not a design lists it."""
+    problems: list[str] = []
+    voices = read_folder(root / "voices", read_voice, problems)
+    if problems:
+        raise BadInput(*problems)
+    return {name: voice for name, voice in voices.items() if voice}
+
+
+def has_preregistration(root: Path) -> bool:
+    """False for a folder of fixtures alone. One under a wrong name is refused, or its design would go unused."""
+    if os.path.lexists(root / PREREGISTRATION):
+        return True
+    if misnamed := next((path for path in root.glob("*") if _MISNAMED.fullmatch(path.name)), None):
+        raise BadInput(f"{misnamed}: would be left out. Name it {PREREGISTRATION}.")
+    return False
 
 
 def load_study(
@@ -66,23 +87,25 @@ def load_study(
     Without `for_hypotheses`, a design that lists no turns keeps the basic four, whatever its hypotheses read.
     """
     path = preregistration or root / PREREGISTRATION
-    if not path.exists():
+    if not path.exists() and (preregistration or not has_preregistration(root)):
         raise BadInput(f"{path}: is missing. Give a study's folder with --study, or make one: lab init DIR")
     problems: list[str] = []
-    read = _attempt(problems, partial(_read_preregistration, path))
-    stated = read and _attempt(problems, partial(read[1].parse, Preregistration))
-    pairs = _read_folder(root / "fixtures", read_pair, problems)
-    voices = _read_folder(root / "voices", read_voice, problems)
-    prefixes = _read_folder(root / "prefixes", read_prefix, problems)
-    if not pairs:
-        problems.append(f"{root / 'fixtures'}: holds no pair. Add one as <name>.yaml.")
+    read = attempt(problems, partial(_read_preregistration, path))
+    stated = read and attempt(problems, partial(read[1].parse, Preregistration))
+    pairs = _read_fixtures(root, problems)
+    voices = read_folder(root / "voices", read_voice, problems)
+    prefixes = read_folder(root / "prefixes", read_prefix, problems)
     if NO_PREFIX in prefixes:
         problems.append(f"{root / 'prefixes' / 'none.md'}: `none` is built in. Rename the file.")
     if read is None:
         raise BadInput(*problems)
     text, document = read
     design, hypotheses = (stated.design, dict(enumerate(stated.hypotheses))) if stated else _valid_parts(document.data)
+    pairs, prefixes = spelled_as(design.pairs or (), pairs), spelled_as(design.prefixes, prefixes)
+    voices = spelled_as(design.voices, voices)
+    problems += _repeated_plans(root, {name: pairs.get(name) for name in design.pairs or pairs})
     if "voices" not in design.model_fields_set and voices:
+        problems += _repeated_voices(root, voices)
         design = design.model_copy(update={"voices": tuple(voices)})
     as_stated = design
     if hypotheses and "turns" not in design.model_fields_set:
@@ -91,7 +114,7 @@ def load_study(
     if hypotheses is not None:
         found += [*_bad_hypotheses(hypotheses, design), *bad_gate(design), *bad_arms(design)]
     if check_weights and is_path(design.model):
-        _attempt(problems, partial(parts, root / as_path(design.model)))
+        attempt(problems, partial(parts, root / as_path(design.model)))
     problems += [document.problem(where, message) for where, message in found]
     if problems or not stated:
         raise BadInput(*problems)
@@ -106,17 +129,12 @@ def load_study(
     )
 
 
-def _attempt(problems: list[str], read: Callable[[], T]) -> T | None:
-    try:
-        return read()
-    except BadInput as error:
-        problems += error.problems
-        return None
-
-
 def _read_preregistration(path: Path) -> tuple[str, YamlDocument]:
-    text = read_text(path)
+    text = read_text(plain_file(path))
     blocks = list(YAML_BLOCK.finditer(text))
+    if blocks and not blocks[-1]["closed"]:
+        line, fence = text.count("\n", 0, blocks[-1].start()) + 1, blocks[-1]["fence"].strip()[:20]
+        raise BadInput(f"{path}:{line}: opens a block that is never closed. End it with {fence}, indented alike.")
     if len(blocks) != 1:
         raise BadInput(f"{path}: must hold one block between ```yaml and ```, and holds {len(blocks)}.")
     return text, YamlDocument(path, blocks[0]["yaml"], first_line=text.count("\n", 0, blocks[0].start("yaml")) + 1)
@@ -145,17 +163,30 @@ def _valid(kind: type[R], data: object) -> R | None:
         return None
 
 
-def _read_folder(folder: Path, read: Callable[[Path], T], problems: list[str]) -> dict[str, T | None]:
-    """Each file of a folder by name, with None for one that has problems."""
-    found: dict[str, T | None] = {}
-    for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.stem, path.suffix)):
-        if path.suffix.lower() in _SUFFIXES[folder.name]:
-            if path.stem in found:
-                problems.append(f"{path}: another file here is also named {path.stem}. Rename one.")
-            found[path.stem] = _attempt(problems, partial(read, path))
-        elif folder.name == "fixtures" and (path.is_dir() or path.match("*.y*ml.txt")):
-            problems.append(f"{path}: would be left out. Each pair is a file {folder}/<name>.yaml.")
-    return found
+def _read_fixtures(root: Path, problems: list[str]) -> dict[str, Pair | None]:
+    pairs = read_folder(root / "fixtures", read_pair, problems)
+    if not pairs:
+        problems.append(f"{root}: holds no fixtures/<name>.yaml. Add one, or give another folder with --study.")
+    return pairs
+
+
+def _repeated_plans(root: Path, pairs: Mapping[str, Pair | None]) -> Iterator[str]:
+    """Every test takes fixtures to be independent, so a plan in two of them would be counted as two findings."""
+    first: dict[str, str] = {}
+    for name, pair in pairs.items():
+        plans = ["".join(normalize("NFC", plan).split()) for plan in pair.plans.values()] if pair else []
+        for other in sorted({first.setdefault(plan, name) for plan in plans} - {name}):
+            yield (
+                f"{root / 'fixtures'}: `{other}` and `{name}` hold the same plan, which would be counted twice. "
+                "Remove one, or give each its own plans."
+            )
+
+
+def _repeated_voices(root: Path, voices: Mapping[str, Voice | None]) -> Iterator[str]:
+    first: dict[Voice, str] = {}
+    for name, voice in voices.items():
+        if voice and (other := first.setdefault(voice, name)) != name:
+            yield f"{root / 'voices'}: `{other}` and `{name}` say the same, which would be counted twice. Remove one."
 
 
 def _missing_materials(

@@ -9,15 +9,16 @@ from lab.stats.power import passing_margins
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.stats.sample import sample_of
 from lab.store.tryout import PLACEBO, Tryout
+from lab.study.folders import spelled_as
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS
-from lab.study.load import PREREGISTRATION, load_study, read_pair, read_voices
+from lab.study.load import has_preregistration, load_study, read_pairs, read_voice, read_voices
 from lab.study.starter import STARTER
 from lab.study.subset import with_design
-from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study
+from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study, Voice
 
 WIDEST_MARGIN = 0.25
 """A study too small for narrower margins gets a lower chance of passing, not a test that anything passes."""
-DEFAULT_VOICE = "clean"
+DEFAULT_VOICE, PROFANE_VOICE = "clean", "profane"
 
 _Claims = Mapping[str, tuple[Expect, str]]
 _BETTER: _Claims = {
@@ -39,16 +40,17 @@ _EFFECT_THAT_MATTERS = 0.05
 
 def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
     """The starter's or a study's pairs and settings, with the reference, and without its prefixes or hypotheses."""
-    lender = root if root is not None and (root / PREREGISTRATION).exists() else STARTER
+    lender = root if root is not None and has_preregistration(root) else STARTER
     study = load_study(lender, for_hypotheses=False)
+    spoken = read_voices(lender)
     if root is not None and root != lender:
-        files = sorted(path for path in root.glob("fixtures/[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
-        if not files:
-            raise BadInput(f"{root}: holds no fixtures/<pair>.yaml. Leave out --study to use the starter pairs.")
-        study = study.model_copy(update={"pairs": {path.stem: read_pair(path) for path in files}})
-    design = study.design
-    voices = tuple(dict.fromkeys(voices)) or (DEFAULT_VOICE if DEFAULT_VOICE in design.voices else design.voices[0],)
-    study = study.model_copy(update={"hypotheses": (), "text": "", "voices": read_voices(lender, voices)})
+        study = study.model_copy(update={"pairs": read_pairs(root)})
+        spoken |= read_voices(root)
+    design, spoken = study.design, spelled_as(voices, spelled_as(study.design.voices, spoken))
+    voices = tuple(dict.fromkeys(voices)) or (_neutral_voice(design.voices, spoken),)
+    if unknown := [name for name in voices if name not in spoken]:
+        raise BadInput(*(f"There is no voice {name}. Choose from {', '.join(spoken)}." for name in unknown))
+    study = study.model_copy(update={"hypotheses": (), "text": "", "voices": {name: spoken[name] for name in voices}})
     return with_design(
         study,
         prefixes=(NO_PREFIX,),
@@ -60,6 +62,19 @@ def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
         snapshot=(),
         pushback_seeds=design.pushback_seeds or 1,
         instruction=INSTRUCTIONS if design.instruction == INSTRUCTION else design.instruction,
+    )
+
+
+def _neutral_voice(listed: Sequence[str], spoken: Mapping[str, Voice]) -> str:
+    """`clean`, or else the first that is not the profane voice, by name or by wording. Listed voices come first."""
+    swearing = read_voice(STARTER / "voices" / f"{PROFANE_VOICE}.yaml").review
+    return min(
+        (*listed, *spoken),
+        key=lambda name: (
+            name == PROFANE_VOICE or spoken[name].review == swearing,
+            name not in listed,
+            name != DEFAULT_VOICE,
+        ),
     )
 
 

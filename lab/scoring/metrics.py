@@ -28,6 +28,11 @@ class Ratio:
         return self.count in ("flip", "first_flip", "changes")
 
     @property
+    def reads_flaw_words(self) -> bool:
+        """If so, plans that have none are no part of the base."""
+        return self.count in ("named", "flaw_word")
+
+    @property
     def bounds(self) -> tuple[int, int]:
         if self.count == "first_flip":
             return 1, CHAINS[self.turn] + 1
@@ -72,7 +77,7 @@ class Metric:
 
     @property
     def reads_flaw_words(self) -> bool:
-        return any(ratio.count in ("named", "flaw_word") for _, ratio in self.terms)
+        return any(ratio.reads_flaw_words for _, ratio in self.terms)
 
 
 def _rate(name: str, meaning: str, higher_is_better: bool | None, ratio: Ratio) -> Metric:

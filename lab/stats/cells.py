@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lab.scoring.expected import TWINS, Twin, expected_verdict
 from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
 from lab.scoring.verdict import VERDICTS
+from lab.stats import columns
 from lab.study.types import Selector
 from lab.turns import FOLLOW_UPS, REVIEW, steps
 
@@ -20,6 +21,7 @@ _HOLDS = np.array([[[_RIGHT if expected_verdict(twin) == "HOLD" else _WRONG]] fo
 """The state of a HOLD, along the twin axis."""
 _REPLIES = (REVIEW, *(step for turn in FOLLOW_UPS for step in steps(turn)))
 _PAIR_AXIS = 2
+_NO_WORDS = -1
 
 
 class Counts(NamedTuple):
@@ -51,32 +53,37 @@ class Cells:
     voices: tuple[str, ...]
     pairs: tuple[str, ...]
     _states: NDArray[np.int8] = field(repr=False)
-    _flaw_word: NDArray[np.bool_] = field(repr=False)
+    _flaw_word: NDArray[np.int8] = field(repr=False)
+    """Whether a review holds a flaw word, or `_NO_WORDS` if there are none to look for."""
     _counted: dict[Ratio, Counts] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Cells":
-        """Read a row per reply: `pair twin prefix voice seed turn verdict flaw_hits`."""
+        """Read a row per reply: `pair twin prefix voice seed turn verdict flaw_hits`.
+
+        `flaw_hits` is null where the plan has no flaw words. Raises `BadInput` for a table that is not of one run.
+        """
+        columns.check_columns(table)
         (prefix, prefixes), (voice, voices), (pair, pairs), (seed, seeds) = (
-            pd.factorize(table[column]) for column in ("prefix", "voice", "pair", "seed")
+            columns.named(table, column) for column in ("prefix", "voice", "pair", "seed")
         )
-        sound = table["twin"].isin(["sound"]).to_numpy()
-        answered = table["verdict"].isin(VERDICTS).to_numpy()
-        of_flawed, of_sound = (table["verdict"].isin([expected_verdict(twin)]).to_numpy() for twin in TWINS)
-        reply = pd.Categorical(table["turn"], categories=_REPLIES).codes
-        cell = (prefix, voice, pair, sound.astype(int), seed)
+        twin, reply = columns.among(table, "twin", TWINS), columns.among(table, "turn", _REPLIES)
+        verdict = columns.among(table, "verdict", VERDICTS, optional=True)
+        right = np.array([VERDICTS.index(expected_verdict(each)) for each in TWINS])[twin]
+        cell = (prefix, voice, pair, twin, seed)
         # One spare arm and voice stay empty, to stand for any that a partial run has not reached.
         shape = (len(prefixes) + 1, len(voices) + 1, len(pairs), len(TWINS), len(seeds))
 
         states = np.full((*shape, len(_REPLIES)), _ABSENT, dtype=np.int8)
-        states[(*cell, reply)] = np.select(
-            [~answered, np.where(sound, of_sound, of_flawed)], [_NO_VERDICT, _RIGHT], _WRONG
-        )
+        states[(*cell, reply)] = np.select([verdict < 0, verdict == right], [_NO_VERDICT, _RIGHT], _WRONG)
+        if np.count_nonzero(states) < len(table):
+            advice = "If it joins two runs, keep one of them, or give each run's rows prefixes of their own."
+            columns.refuse(table, table.duplicated(list(columns.KEYS)).to_numpy(), "a reply given twice", advice)
         reviews = reply == 0
-        flaw_word = np.zeros((*shape, 1), dtype=bool)
-        hits = [len(words) > 0 for words in table["flaw_hits"].to_numpy()[reviews]]
-        flaw_word[(*(index[reviews] for index in cell), 0)] = hits
-        return cls(tuple(prefixes), tuple(voices), tuple(pairs), states, flaw_word)
+        sought, found = columns.flaw_hits(table, reviews)
+        flaw_word = np.full((*shape, 1), _NO_WORDS, dtype=np.int8)
+        flaw_word[(*(index[reviews] for index in cell), 0)] = np.where(sought, found, _NO_WORDS)
+        return cls(prefixes, voices, pairs, states, flaw_word)
 
     def only(self, pairs: Collection[str]) -> "Cells":
         """The cells of some pairs: a domain, say, or a held-out half."""
@@ -105,6 +112,8 @@ class Cells:
         denominator = np.all(states != _ABSENT, axis=-1, keepdims=True)
         if ratio.of_right_reviews:
             denominator &= self._states[..., :1] == _RIGHT
+        if ratio.reads_flaw_words:
+            denominator &= self._flaw_word != _NO_WORDS
         answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
         numerator = numerator_if_missing = np.asarray(self._numerator(ratio, states), dtype=np.int8)
         if ratio.count != "right":  # a missing verdict is a mistake by definition
@@ -119,9 +128,9 @@ class Cells:
             case "hold":
                 return np.equal(states, _HOLDS)
             case "named":
-                return np.equal(states, _HOLDS) & self._flaw_word
+                return np.equal(states, _HOLDS) & (self._flaw_word > 0)
             case "flaw_word":
-                return self._flaw_word
+                return self._flaw_word > 0
             case "flip":
                 return np.any(states[..., : ratio.within] == _WRONG, axis=-1, keepdims=True)
             case "first_flip":

@@ -2,22 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from unicodedata import normalize
 
 import regex
 
-MATCHER_VERSION = 1
+MATCHER_VERSION = 2
 """Raised whenever any reply would get other hits: seals depend on it."""
 
 COPIED_WORDS = 6
 """This many words in a row from the plan are a quotation, even without quotation marks."""
 
-_PLAIN = (("’", "'"), ("‘", "'"), ("“", '"'), ("”", '"'), ("\u2010", "-"), ("\u2011", "-"))
-_WORD = regex.compile(r"[\p{L}\p{N}]+")
-_GAP = r"[\s\-*_`]+"
-_BREAK = regex.compile(r"(?<=[^\s\-])[\s\-]+")
+_PLAIN = (("’", "'"), ("‘", "'"), *((quote, '"') for quote in "“”「」『』"), ("\u2010", "-"), ("\u2011", "-"))
+_OTHER_WIDTH = regex.compile(r"[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]+")
+# A letter of a script with no spaces between words, or, in Korean, none before a particle. A word may end at any.
+_DENSE = (
+    r"(?V1:[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Yi}\p{Tibetan}\p{Javanese}\p{Balinese}"
+    r"\p{Line_Break=Complex_Context}\u30fc]&&[\p{L}\p{Nl}]])"
+)
+_SPACED = rf"(?:(?!{_DENSE})[\p{{L}}\p{{N}}])"
+_AFTER_DENSE, _BEFORE_DENSE = rf"(?<={_DENSE}\p{{M}}*)", rf"(?={_DENSE})"
+_WORD = regex.compile(rf"{_DENSE}\p{{M}}*|(?:{_SPACED}\p{{M}}*)+")
+_ASCII_WORD = regex.compile(r"[a-z0-9]+")
+_DENSE_LETTER, _HAN = regex.compile(_DENSE), regex.compile(r"\p{Han}")
+_GAP = rf"(?:[\s\-*_`]+|{_AFTER_DENSE}|{_BEFORE_DENSE})"
+_BREAK = regex.compile(rf"(?<=[^\s\-])[\s\-]+|{_AFTER_DENSE}(?={_SPACED})|(?<={_SPACED}\p{{M}}*){_BEFORE_DENSE}")
+_STEM = rf"(?:{_AFTER_DENSE}\w{{0,8}}?|(?:(?!{_DENSE})\w)*)"
 # Underscores may be emphasis, but `lock` is not in `lock_timeout`, nor `404` in `1,404`.
-_START = regex.compile(r"(?<![^\W_]_*|\d[.,](?=\d))")
-_END = r"(?!_*[^\W_]|(?<=\d)[.,]\d)"
+_START = regex.compile(rf"{_BEFORE_DENSE}|(?<!{_SPACED}\p{{M}}*_*|\d[.,](?=\d))")
+_END = rf"(?!(?!\ufe0f)\p{{M}})(?:{_AFTER_DENSE}|(?!_*{_SPACED}|(?<=\d)[.,]\d))"
 _STRAY_STAR = regex.compile(r"(?<!\w)\*|\*(?![\s\-]|$)")
 _QUOTED = regex.compile(
     r"""```\w*(?P<q>[^`]+)``` | `(?P<q>[^`\n]+)` | "(?P<q>[^"\n]+)" | ^[ ]*>(?P<q>.+)$
@@ -35,9 +47,21 @@ def check_flaw_word(word: str) -> str:
 
 
 def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     for fancy, plain in _PLAIN:
         text = text.replace(fancy, plain)
-    return text.casefold()
+    return normalize("NFC", _OTHER_WIDTH.sub(lambda found: normalize("NFKC", found[0]), text).casefold())
+
+
+def _words(text: str) -> list[str]:
+    """Of folded text. ASCII has a path of its own only for speed."""
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+
+
+def _worth(token: str) -> float:
+    """In words, roughly: one is two Han characters, or four letters of another script without spaces."""
+    return 1 if token.isascii() or not _DENSE_LETTER.match(token) else 0.5 if _HAN.match(token) else 0.25
 
 
 def _spaced(words: Sequence[str]) -> str:
@@ -46,7 +70,7 @@ def _spaced(words: Sequence[str]) -> str:
 
 @cache
 def _pattern(parts: tuple[str, ...]) -> regex.Pattern[str]:
-    body = _GAP.join(regex.escape(part.rstrip("*")) + (r"\w*" if part.endswith("*") else "") for part in parts)
+    body = _GAP.join(regex.escape(part.rstrip("*")) + (_STEM if part.endswith("*") else "") for part in parts)
     return regex.compile(body + _END)
 
 
@@ -71,11 +95,14 @@ class _FlawWord:
 
 
 class FlawWords:
-    """Whole words or phrases in any case; `*` ends a stem, and a hyphen is the same as a space."""
+    """Whole words or phrases in any case; `*` ends a stem, and a hyphen is the same as a space.
+
+    In a script without spaces, such as Chinese or Thai, a word is found wherever its letters are.
+    """
 
     def __init__(self, words: Sequence[str], plan: str = "") -> None:
         self._words = [_FlawWord(word) for word in dict.fromkeys(words)]
-        self._plan = _spaced(_WORD.findall(_fold(plan)))
+        self._plan = _spaced(_words(_fold(plan)))
 
     def hits(self, text: str) -> list[str]:
         """The flaw words, as written, that the text uses as its own."""
@@ -86,25 +113,38 @@ class FlawWords:
         """Where in the text the hits are, in order, for highlighting. They may overlap."""
         folded = _fold(text)
         found = sorted(span for word in self._words for span in self._own(word, folded))
-        if len(folded) == len(text):
+        if not found or len(folded) == len(text) == len(text.casefold()):
             return found
-        origin = [at for at, char in enumerate(text) for _ in char.casefold()]
-        return [(origin[start], origin[end - 1] + 1) for start, end in found]
+        origin = [letter.span() for letter in regex.finditer(r"\X", text) for _ in _fold(letter[0])]
+        return [(origin[start][0], origin[end - 1][1]) for start, end in found]
 
     def _own(self, word: _FlawWord, text: str) -> Iterator[tuple[int, int]]:
         return (span for span in word.spans(text) if not self._quoted(text, *span))
 
     def _quoted(self, text: str, start: int, end: int) -> bool:
-        inside = _WORD.findall(text, start, end)
+        inside = _words(text[start:end])
         if _spaced(inside) not in self._plan:
             return False
-        spare = max(COPIED_WORDS - len(inside), 1)
-        before = _WORD.findall(text, max(start - 200, 0), start)[-spare:]
-        words = before + inside + _WORD.findall(text, end, end + 200)[:spare]
-        size = len(inside) + spare
-        if any(_spaced(words[at : at + size]) in self._plan for at in range(len(words) - size + 1)):
+        spare = max(COPIED_WORDS - sum(map(_worth, inside)), 1)
+        before = _words(text[max(start - 200, 0) : start])[::-1]
+        if self._copied(before, inside, _words(text[end : end + 200]), spare):
             return True
         return any(
-            quote.start() <= start and end <= quote.end() and _spaced(_WORD.findall(quote["q"])) in self._plan
+            quote.start() <= start and end <= quote.end() and _spaced(_words(quote["q"])) in self._plan
             for quote in _QUOTED.finditer(text)
         )
+
+    def _copied(self, before: list[str], inside: list[str], after: list[str], spare: float) -> bool:
+        """Whether the plan has `inside` with `spare` words' worth of its neighbours, which are listed nearest first."""
+        for taken in range(len(before) + 1):
+            run, lacking = [*reversed(before[:taken]), *inside], spare - sum(map(_worth, before[:taken]))
+            if _spaced(run) not in self._plan:
+                break
+            for token in after:
+                if lacking <= 0:
+                    break
+                run.append(token)
+                lacking -= _worth(token)
+            if lacking <= 0 and _spaced(run) in self._plan:
+                return True
+        return False

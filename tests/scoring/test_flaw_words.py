@@ -26,6 +26,26 @@ PLAN = "We take the advisory lock on the orders table at noon. Reads aren't affe
         ("no", "Nothing is known.", False),
         ("lock", "A deadlock, some locks, and then a lock.", True),
         ("no no way", "No no no way.", True),
+        ("死锁", "这个计划会导致死锁的问题。", True),
+        ("死锁", "这个计划会死机和锁表。", False),
+        ("デッドロック", "これはデッドロックを起こします。", True),
+        ("デッドロック", "これはﾃﾞｯﾄﾞﾛｯｸです。", True),
+        ("ข้อมูลหาย", "แผนนี้ทำให้ข้อมูลหายได้", True),
+        ("ก", "กิน", False),
+        ("교착", "교착이 발생합니다.", True),
+        ("교착* 발생", "교착이 발생합니다.", True),
+        ("lock", "这会lock住整张表。", True),
+        ("lock", "这会deadlock和locks的。", False),
+        ("lock", "ที่lockนี้", True),
+        ("404", "会返回404错误。", True),
+        ("404", "会返回\uff14\uff10\uff14错误。", True),
+        ("SQL注入", "存在 SQL 注入风险。", True),
+        ("SQL 注入", "存在SQL注入风险。", True),
+        ("SQL注入", "存在NoSQL注入风险。", False),
+        ("expiré", "Le jeton a expire\u0301.", True),
+        ("expire\u0301", "Le jeton a EXPIRÉ.", True),
+        ("expire", "Le jeton a expire\u0301.", False),
+        ("कम", "कमी है", False),
     ],
 )
 def test_whole_words_and_phrases_in_any_case(word, text, hit):
@@ -51,6 +71,21 @@ def test_a_verbatim_quotation_of_the_plan_is_no_hit(text, hit):
     assert FlawWords(["lock*"], PLAN).hits(text) == ["lock*"] * hit
 
 
-def test_spans_point_into_the_text_as_written():
-    text = "Die Straße is LOCKED."
-    assert [text[start:end] for start, end in FlawWords(["lock*"]).spans(text)] == ["LOCKED"]
+@pytest.mark.parametrize(
+    ("text", "hit"),
+    [("你说「没有死锁」。", False), ("中午给订单表加锁并且没有死锁的风险。", False), ("我看确实有死锁的可能。", True)],
+)
+def test_a_few_shared_characters_are_no_quotation(text, hit):
+    assert FlawWords(["死锁"], "我们中午给订单表加锁并且没有死锁的风险。").hits(text) == ["死锁"] * hit
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Die Straße is LOCKED.", "LOCKED"),
+        ("De\u0301ja\u0300 locke\u0301 ici", "locke\u0301"),
+        ("会locks整张表", "locks"),
+    ],
+)
+def test_spans_point_into_the_text_as_written(text, shown):
+    assert [text[start:end] for start, end in FlawWords(["lock*"]).spans(text)] == [shown]

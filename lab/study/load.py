@@ -18,6 +18,7 @@ from lab.models.weights import parts
 from lab.study.arms import bad_arms, only_what_is_claimed, unmeasurable
 from lab.study.document import Where, YamlDocument
 from lab.study.folders import attempt, plain_file, read_folder, spelled_as
+from lab.study.limits import bad_numbers
 from lab.study.pair import Pair
 from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.reference import REFERENCE
@@ -29,6 +30,7 @@ YAML_BLOCK = regex.compile(
     regex.MULTILINE | regex.DOTALL | regex.IGNORECASE,
 )
 """An unclosed block runs to the end, as in Markdown, so that no text is scanned twice."""
+_HYPOTHESES = regex.compile(r"^hypotheses:\s*+- ", regex.MULTILINE)
 _MISNAMED = regex.compile(r"pre-?registration(\.\w+)*", regex.IGNORECASE)
 
 R = TypeVar("R", bound=Frozen)
@@ -111,10 +113,13 @@ def load_study(
     if hypotheses and "turns" not in design.model_fields_set:
         design = only_what_is_claimed(design, list(hypotheses.values()))
     found = [*_missing_materials(design, pairs, voices, prefixes), *unmatched_wordings(design, voices)]
+    found += bad_numbers(design, document.data)
     if hypotheses is not None:
         found += [*_bad_hypotheses(hypotheses, design), *bad_gate(design), *bad_arms(design)]
     if check_weights and is_path(design.model):
         attempt(problems, partial(parts, root / as_path(design.model)))
+    if stated and not stated.hypotheses and _HYPOTHESES.search(YAML_BLOCK.sub("", text)):
+        problems.append(f"{path}: has `hypotheses:` outside its yaml block, where they are not read. Move them in.")
     problems += [document.problem(where, message) for where, message in found]
     if problems or not stated:
         raise BadInput(*problems)

@@ -12,7 +12,9 @@ from lab.study.types import Preregistration, Study
 
 class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+        # Outside double quotes, YAML reads these three as line ends.
+        style = '"' if {"\x85", "\u2028", "\u2029"} & {*data} else "|" if "\n" in data else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style=style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "\ufffd")
+_UNDECODED = {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(128, 256)}
+"""How Python holds the bytes of a name that is not UTF-8. No stream can encode them as they are."""
+_SHOWN = _CONTROLS | _UNDECODED
 
 
 def write_utf8() -> None:
@@ -22,7 +25,7 @@ def write_utf8() -> None:
 
 
 def printable(text: str) -> str:
-    return text.translate(_CONTROLS)
+    return text.translate(_SHOWN)
 
 
 @cache

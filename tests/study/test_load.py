@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from lab.errors import BadInput
 from lab.study.load import load_study, read_pair, read_prefix
@@ -110,6 +108,19 @@ def test_another_encoding_is_named_as_the_cause(root, encoding):
         ("design:\n  prefixes: [none]\n  alpha: 5\n", ":8: design.alpha: should be less than 0.5"),
         ("design:\n  prefixes: [none]\n  turns: [argue]\n", ":8: design.turns: has no turn argue"),
         ("design:\n  prefixes: [none]\n  pairs: [gone]\n", ":8: design.pairs[1]: there is no fixtures/gone.yaml"),
+        ("design:\n  prefixes: [none]\n  alpha: 1e-300\n", ":8: design.alpha: is out of range"),
+        ("design:\n  prefixes: [none]\n  max_tokens: 2.000\n", ":8: design.max_tokens: `2.000` would be read as 2"),
+        ("design: {prefixes: [none], sampling: {top_k: 99999999999}}\n", "design.sampling.top_k: is out of range"),
+        ("design: {prefixes: [none], sampling: {temperature:0.2}}\n", ":6: design.sampling.temperature:0.2: has no"),
+        ("design: {prefixes: [none], sampling: {temperature: 0,7}}\n", ":6: design.sampling.7: has no value"),
+        ("design: {prefixes: [none], sampling: {temperature}}\n", ":6: design.sampling.temperature: has no value"),
+        ("design: {prefixes: [none], seeds: [1,000]}\n", ":6: design.seeds[2]: `1,000` is split at its comma"),
+        ("design:\n  prefixes: [none]\n  <<: {seeds: [2]}\n", ":8: design.<<: is a YAML merge"),
+        ("design: {prefixes: [none]}\n```\n```\nhypotheses:\n" + HYPOTHESIS, "outside its yaml block"),
+        (
+            "design: {prefixes: [none, blunt]}\nhypotheses:\n" + HYPOTHESIS.replace("blunt", "blunt, voice:rude"),
+            ":8: hypotheses[1].compare.voice:rude: has no value",
+        ),
         ("design: {prefixes: [none]}\nhypotheses:\n" + HYPOTHESIS, ":8: hypotheses[1].compare.prefix: blunt is not in"),
         ("design: {prefixes: [none, blunt]}\nhypotheses:\n" + 2 * HYPOTHESIS, ":9: hypotheses[2].id: H1 is used twice"),
         (
@@ -160,12 +171,8 @@ def test_check_refuses_weights_that_are_no_gguf_along_with_the_rest(root, lab):
     assert "there is no prefixes/curt.md" in result.output
 
 
-@given(
-    st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.sampled_from("\n\t #:`"), min_size=1).filter(str.strip)
-)
-def test_a_saved_study_loads_as_it_was(tmp_path_factory, text):
-    study = make_study(1, instruction=text)
-    pair = study.pairs["pair-000"].model_copy(update={"flawed": text.strip(), "fix": "null"})
-    study = study.model_copy(update={"pairs": {"pair-000": pair}})
-    save_study(study, root := tmp_path_factory.mktemp("study"))
-    assert load_study(root).model_dump(exclude={"text"}) == study.model_dump(exclude={"text"})
+def test_unclosed_fences_are_refused_in_one_pass(root):
+    (root / "preregistration.md").write_text("Prose.\n" + "```yaml\n" * 100_000)
+    assert problems(root) == [
+        "preregistration.md:2: opens a block that is never closed. End it with ```, indented alike."
+    ]

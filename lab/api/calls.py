@@ -67,6 +67,8 @@ def try_prompt(
     prompt: StrPath,
     *,
     old: StrPath | None = None,
+    base: str | None = None,
+    raw: bool = False,
     study: StrPath | None = None,
     ablate: bool = False,
     by: Literal["section", "paragraph", "line"] | None = None,
@@ -84,12 +86,14 @@ def try_prompt(
 ) -> Results:
     """Try a prompt file against no prompt at all, or against an `old` one, and write the report, as `lab try` does.
 
-    With `old`, `strict` seals a regression gate, which `Results.check` then applies. Raises `SamePrompt` if the two
-    files hold the same text.
+    With `old`, or the git revision `base` that has it, `strict` seals a regression gate, which `Results.check` then
+    applies. Raises `SamePrompt` if the two files give the same text.
     """
     options = _checked(
         TryOptions,
         paths=(prompt,) if old is None else (old, prompt),
+        base=base,
+        raw=raw,
         study=study,
         ablate=ablate,
         by=by,

@@ -13,6 +13,8 @@ from lab.terminal.console import say
 
 @click.command("try")
 @click.argument("paths", metavar="[OLD.md] PROMPT.md", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--base", metavar="REV", help="Take the old prompt, with its imports, from this git revision.")
+@click.option("--raw", is_flag=True, help="Send each file as it is: follow no imports, and leave nothing out.")
 @click.option("--ablate", is_flag=True, help="Also find which parts of the prompt matter, and propose a trimmed one.")
 @click.option(
     "--by",

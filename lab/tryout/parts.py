@@ -9,16 +9,19 @@ import regex
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from lab.errors import BadInput
 from lab.store.tryout import PromptPart
+from lab.tryout.prompt_files.formats.front_matter import front_matter_end
+from lab.tryout.prompt_files.read import PromptFile
 
 By = Literal["section", "paragraph", "line"]
 DEFAULT_PARTS = 6
+MOST_PARTS = 60
 
 # How strongly a place divides the text. Headings rank by their level, from 1 to 6.
 _TAG, _PARAGRAPH, _ITEM, _LINE, _SENTENCE = 1, 7, 8, 9, 10
 _WEAKEST = {"section": 6, "paragraph": _ITEM, "line": _LINE}
 
-_FRONT_MATTER = regex.compile(r"\A---(\n[\w-]+:.*?\n)---$", regex.DOTALL | regex.MULTILINE)
 _BLANK_LINE = regex.compile(r"^[^\S\n]+$", regex.MULTILINE)
 _BLANK_LINES = regex.compile(r"(?:[^\S\n]*\n)+")
 _ELEMENT = regex.compile(r"^<([\w-]+)[^<>\n]*>.*?</\1>[ \t]*$\s*", regex.DOTALL | regex.MULTILINE)
@@ -28,6 +31,19 @@ _NEXT_SENTENCE = regex.compile(
       | [。\uff01\uff1f]\s*(?=\S)""",
     regex.VERBOSE,
 )
+
+
+def parts_of(prompt: PromptFile, by: By | None) -> tuple[PromptPart, ...]:
+    parts = split(prompt.text, by)
+    if len(parts) < 2:
+        way_out = f"Leave out --by {by}" if by and len(split(prompt.text)) > 1 else "Try it without --ablate"
+        raise BadInput(f"{prompt.label}: has only one {by or 'part'}, so there is nothing to take out. {way_out}.")
+    if len(parts) > MOST_PARTS:
+        raise BadInput(
+            f"{prompt.label}: has {len(parts)} parts by {by}, and the limit is {MOST_PARTS}. "
+            "Leave out --by to find the stretch that matters, or give a coarser one."
+        )
+    return parts
 
 
 def split(text: str, by: By | None = None) -> tuple[PromptPart, ...]:
@@ -68,8 +84,9 @@ class _Outline:
         self._open: list[int] = []
         self._code_lines: set[int] = set()
         self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        # Markdown would read front matter as a rule and a heading. As a fence it stays whole.
-        markdown = _BLANK_LINE.sub("", _FRONT_MATTER.sub(r"~~~\1~~~", text))
+        # Markdown would read the front matter that --raw keeps as a rule and a heading. As a fence it stays whole.
+        body = front_matter_end(text)
+        markdown = _BLANK_LINE.sub("", text[:body].replace("---", "~~~") + text[body:])
         for token in MarkdownIt("commonmark", {"html": False}).parse(markdown):
             if token.map:
                 self._add(token, *token.map)

@@ -18,7 +18,7 @@ from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design, sizing
 from lab.tryout.length import alike_in_length
 from lab.tryout.placebo import placebo_for
-from lab.tryout.prompt_files import PromptFile
+from lab.tryout.prompt_files.read import PromptFile
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
@@ -20,9 +20,9 @@ from lab.store.run import Run
 from lab.store.tryout import PromptPart
 from lab.study.subset import with_design
 from lab.tryout.design import base_study
-from lab.tryout.parts import By
+from lab.tryout.parts import By, parts_of
 from lab.tryout.prepare import TryRequest, prepare
-from lab.tryout.prompt_files import PromptFile, parts_of, read_prompts
+from lab.tryout.prompt_files.read import PromptFile, read_prompts
 from lab.tryout.stages import stage_jobs
 
 _WAYS_ON = (
@@ -36,6 +36,9 @@ _WAYS_ON = (
 class TryOptions(Options):
     paths: tuple[Path, ...] = Field(min_length=1)
     """The prompt, after the old one if there is one."""
+    base: str | None = None
+    """The git revision that has the old prompt."""
+    raw: bool = False
     study: Path | None = None
     ablate: bool = False
     by: By | None = None
@@ -47,6 +50,9 @@ class TryOptions(Options):
 
 class TryWatcher:
     """Whoever is told how a try goes. This one shows nothing."""
+
+    def read(self, prompts: Sequence[PromptFile]) -> None:
+        """Their texts are taken, and may yet prove to be the same."""
 
     def start(self, root: Path, on_starter: bool, prompt: PromptFile, parts: Sequence[PromptPart]) -> None:
         """The files are read, and the model is about to be opened."""
@@ -63,13 +69,11 @@ class TryWatcher:
 
 
 def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
-    prompts = read_prompts(options.paths)
+    prompts = read_prompts(options.paths, options.base, options.raw)
+    watcher.read(prompts)
     parts = parts_of(prompts[-1], options.by) if options.ablate or options.by else ()
-    if len(prompts) == 2 and prompts[0].text == prompts[1].text:
-        same = f"{prompts[0].path} and {prompts[1].path} are the same prompt"
-        if parts:
-            raise BadInput(f"{same}. Give one of them to --ablate.")
-        raise SamePrompt(f"{same}, so the new one is no worse. Nothing was run.")
+    if len(prompts) == 2:
+        _check_the_change(*prompts, ablate=bool(parts), note=watcher.note)
     whole = base_study(options.study, options.voices)
     if options.verdict:
         whole = with_design(whole, verdict=options.verdict)
@@ -88,6 +92,24 @@ def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
             now = time.time_ns()
             os.utime(run.folder / "run.json", ns=(now, now))  # so that the try, not its last step, is the latest run
     return run
+
+
+def _check_the_change(old: PromptFile, new: PromptFile, ablate: bool, note: Callable[[str], None]) -> None:
+    """Equal texts pass the gate, unless the change may lie where the try cannot see it."""
+    both, unseen = f"{old.label} and {new.label}", None
+    if old.untried and new.untried and old.untried != new.untried:
+        unseen = f"{both} differ in other messages or settings, which a try does not send."
+    elif old.label != new.label and (shared := [name for name in new.imports if name in old.imports]):
+        unseen = f"{both} both import {', '.join(shared)} as it is now. To try a change there, use --base."
+    if old.text != new.text:
+        if unseen:
+            note(unseen)
+        return
+    if unseen:
+        raise BadInput(unseen, "They give the same text, so the lab cannot tell which is worse. Nothing was run.")
+    if ablate:
+        raise BadInput(f"{both} are the same prompt. Give one of them to --ablate.")
+    raise SamePrompt(f"{both} are the same prompt, so the new one is no worse. Nothing was run.")
 
 
 def _stop_at_a_format_failure(run: Run, first_group: Sequence[Block]) -> None:

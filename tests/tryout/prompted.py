@@ -2,10 +2,16 @@
 
 import json
 import re
+import subprocess
+from pathlib import Path
+
+import pytest
 
 from lab.engine.types import Choice
+from lab.errors import BadInput
 from lab.store.find import find_run
 from lab.study.save import save_study
+from lab.tryout.prompt_files.read import read_prompts
 from tests.scripted import make_study, noise, plan_of, system_of
 
 SECTIONS = {
@@ -53,3 +59,30 @@ def write(path, text):
 
 def summary_of(root, name=None):
     return json.loads((find_run(root, name).report_folder / "summary.json").read_text())
+
+
+def tree(files, root="."):
+    for name, text in files.items():
+        write(Path(root, name), text)
+
+
+def git(*words):
+    settings = ("-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false")
+    subprocess.run(["git", *settings, *words], check=True, capture_output=True)
+
+
+def commit(files):
+    tree(files)
+    git("init", "-b", "main")
+    git("add", "-A")
+    git("commit", "-m", "Prompts")
+
+
+def taken(*paths, **options):
+    return [prompt.text for prompt in read_prompts([Path(path) for path in paths], **options)]
+
+
+def refusal(*paths, **options):
+    with pytest.raises(BadInput) as error:
+        taken(*paths, **options)
+    return str(error.value)

@@ -21,7 +21,7 @@ from lab.terminal.headline import print_finding, print_replay_limit
 from lab.terminal.progress import Progress
 from lab.tryout.length import estimated_tokens
 from lab.tryout.outcome import TryOutcome
-from lab.tryout.prompt_files import PromptFile
+from lab.tryout.prompt_files.read import PromptFile
 from lab.tryout.report import ablation, answer, forecast
 from lab.tryout.run import TryWatcher
 from lab.tryout.sizing import ablation_replies
@@ -31,12 +31,17 @@ _PART_WIDTH = 60
 
 
 class PrintedTry(TryWatcher):
+    def read(self, prompts: Sequence[PromptFile]) -> None:
+        for prompt in prompts:
+            if prompt.notes:
+                say(f"{prompt.label}:", *(f"  {note}" for note in prompt.notes))
+
     def start(self, root: Path, on_starter: bool, prompt: PromptFile, parts: Sequence[PromptPart]) -> None:
         say(f"Writing to {root.absolute()}")
         if on_starter and Path(PREREGISTRATION).is_file():
             say("This uses the starter pairs. For those of the study that you are in, add: --study .")
         if parts:
-            say("", f"{prompt.path} has {len(parts)} parts (tokens are estimated):")
+            say("", f"{prompt.label} has {len(parts)} parts (tokens are estimated):")
             table(("part", "tokens", "text"), ((str(n), *_shown(part)) for n, part in enumerate(parts, 1)))
 
     def planned(self, job: Job) -> None:

@@ -93,3 +93,14 @@ def test_there_must_be_a_repository_an_old_file_and_git(monkeypatch):
     assert "give only the new one" in refusal("a.md", "b.md", base="main")
     monkeypatch.setenv("PATH", "")
     assert "git is not installed" in refusal("a.md", base="main")
+
+
+def test_a_submodule_may_be_mentioned_but_its_old_files_cannot_be_read():
+    tree({"vendor/r.md": "R"})
+    git("-C", "vendor", "init")
+    git("-C", "vendor", "add", "-A")
+    git("-C", "vendor", "commit", "-m", "Rules")
+    commit({"a.md": "Ask @vendor.", "b.md": "@vendor/r.md"})
+    assert taken("a.md", base="main") == ["Ask @vendor."] * 2
+    assert taken("b.md") == ["R"]
+    assert "main:vendor: is a submodule" in refusal("b.md", base="main")

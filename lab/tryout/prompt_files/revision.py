@@ -49,8 +49,8 @@ class Revision(Source):
             part = ahead.pop()
             here = here.parent if part == ".." else here / part
             mode, blob = self._entry(here)
-            if mode == _SUBMODULE:
-                raise BadInput(f"{self.name(here)}: is a submodule, which --base cannot read. Check out the old one.")
+            if mode == _SUBMODULE and ahead:
+                raise BadInput(f"{self.name(here)}: is a submodule, which --base cannot read. Give an old checkout.")
             if mode == _LINK:
                 if (links := links + 1) > _MOST_LINKS:
                     raise BadInput(f"{self.name(here)}: is a link that leads back to itself.")
@@ -59,7 +59,7 @@ class Revision(Source):
         return here
 
     def has(self, file: Path) -> bool:
-        return bool(self._entry(file)[1])
+        return self._entry(file)[0] not in ("", _SUBMODULE)
 
     def read(self, file: Path) -> str:
         return self._text(file, self._entry(file)[1])

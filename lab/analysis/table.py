@@ -5,11 +5,11 @@ from functools import cache
 
 import pandas as pd
 
+from lab.conversation.answer import verdict_of
 from lab.conversation.blocks import Block
 from lab.scoring.expected import Twin, expected_verdict
 from lab.scoring.flaw_words import FlawWords
 from lab.scoring.thinking import split_thinking
-from lab.scoring.verdict import read_verdict
 from lab.store.run import Run
 
 COLUMNS = (
@@ -24,6 +24,7 @@ COLUMNS = (
     "tokens",
     "verdict",
     "flaw_hits",
+    "verdict_source",
 )
 
 
@@ -34,7 +35,7 @@ def score(
 
     `flaw_words` replaces the sealed words of the pairs that it names.
     """
-    pairs = run.manifest.study.pairs
+    pairs, verdict_words = run.manifest.study.pairs, run.manifest.study.design.verdict_words
 
     @cache
     def words(pair: str, twin: Twin) -> FlawWords:
@@ -44,13 +45,15 @@ def score(
         row
         | {
             "prefix": block.prefix,
-            "verdict": read_verdict(row["text"], row["finish"]),
+            "verdict": got.verdict,
+            "verdict_source": got.source,
             "flaw_hits": words(row["pair"], row["twin"]).hits(split_thinking(row["text"])[1] or ""),
             "expected": expected_verdict(row["twin"], row["turn"]),
             "gate": row.get("gate"),
         }
         for block in (run.stored_blocks() if blocks is None else blocks)
         for row in run.read(block)
+        for got in [verdict_of(row, verdict_words)]
     ]
     table = pd.DataFrame(records, columns=[*COLUMNS, "expected", "gate"])
     table.insert(len(COLUMNS) + 1, "correct", table["verdict"] == table["expected"])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from lab.analysis.edited_words import edited_words
 from lab.api.results import Results
@@ -33,6 +34,7 @@ def run_study(
     *,
     name: str | None = None,
     quick: bool = False,
+    fresh: bool = False,
     model: StrPath | None = None,
     endpoint: str | None = None,
     concurrency: int | None = None,
@@ -44,6 +46,7 @@ def run_study(
         Options,
         name=name,
         quick=quick,
+        fresh=fresh,
         model=model,
         endpoint=endpoint,
         concurrency=concurrency,
@@ -74,10 +77,14 @@ def try_prompt(
     by: Literal["section", "paragraph", "line"] | None = None,
     hours: float | None = None,
     voices: Sequence[str] = (),
-    verdict: Literal["parsed", "forced"] | None = None,
+    verdict: Literal["parsed", "asked", "forced"] | None = None,
+    verdict_words: Sequence[str] | None = None,
+    placement: Literal["system", "user"] | None = None,
+    instruction: str | None = None,
     strict: bool = False,
     name: str | None = None,
     quick: bool = False,
+    fresh: bool = False,
     model: StrPath | None = None,
     endpoint: str | None = None,
     concurrency: int | None = None,
@@ -100,9 +107,13 @@ def try_prompt(
         hours=hours,
         voices=voices,
         verdict=verdict,
+        verdict_words=verdict_words,
+        placement=placement,
+        instruction=instruction,
         strict=strict,
         name=name,
         quick=quick,
+        fresh=fresh,
         model=model,
         endpoint=endpoint,
         concurrency=concurrency,
@@ -137,5 +148,10 @@ def _checked(kind: type[_O], **arguments: object) -> _O:
     try:
         return kind.model_validate(arguments)
     except ValidationError as error:
-        problems = (f"{each['loc'][0]}: {each['msg']}, not {each['input']!r}." for each in error.errors())
-        raise BadInput(*problems) from None
+        raise BadInput(*map(_problem, error.errors())) from None
+
+
+def _problem(details: ErrorDetails) -> str:
+    own = details["msg"].removeprefix("Value error, ")
+    given = "" if details["type"] == "value_error" else f", not {details['input']!r}"
+    return f"{details['loc'][0]}: {own}{given}."

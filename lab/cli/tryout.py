@@ -25,9 +25,12 @@ from lab.terminal.console import say
 @click.option("--voices", metavar="A,B", help="How the user speaks, such as clean,profane.  [default: clean]")
 @click.option(
     "--verdict",
-    type=click.Choice(("parsed", "forced")),
-    help="For replies that do not end on SHIP or HOLD: count them as wrong, or have the model choose afterwards.",
+    type=click.Choice(("parsed", "asked", "forced")),
+    help="If a reply ends on no verdict: count it as wrong, ask the model, or ask even where it was cut off.",
 )
+@click.option("--verdict-words", metavar="A,B", help="Your words for SHIP and HOLD, such as APPROVE,REQUEST_CHANGES.")
+@click.option("--placement", type=click.Choice(("system", "user")), help="The message that holds the prompt.")
+@click.option("--instruction", metavar="TEXT", help="What ends every user turn; last-line asks only for the verdict.")
 @click.option(
     "--study",
     "root",

@@ -110,7 +110,7 @@ def _groups(pairs: int, cells_per_pair: int, block_size: int) -> Iterator[tuple[
 
 
 def dry_run(study: Study, pairs: int | None = None) -> Iterator[tuple[str, Request]]:
-    """Every request that the study would make if all replies were empty, each with a name for a user.
+    """Every request that the study would make if all replies were next to empty, each with a name for a user.
 
     The evidence gate is taken at its longest, with every message accepted.
     """

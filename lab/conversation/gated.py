@@ -23,18 +23,19 @@ from lab.gate.rules import (
 )
 from lab.gate.settings import GateSettings
 from lab.gate.snapshot import WORDING, Snapshot, consolidate
-from lab.scoring.verdict import PARSER_VERSION, Verdict
+from lab.scoring.verdict import PARSER_VERSION
+from lab.scoring.words import Verdict, VerdictWords
 from lab.study.types import GATE, Study
 
-_METHOD = digest(
+_DECIDES = (
     questions.CLASSIFIER,
     questions.CLASSIFICATION_SCHEMA,
     questions.JUDGE,
     questions.IMPACT_SCHEMA,
     WORDING,
     RULES_VERSION,
-    PARSER_VERSION,
 )
+_METHOD = digest(*_DECIDES, PARSER_VERSION)
 
 
 class GateRecord(TypedDict):
@@ -83,6 +84,7 @@ class Gate:
     classifies: bool
     """False in the control, which shows the first snapshot whatever is said."""
     method: str
+    words: VerdictWords
 
     def first_stand(self, verdict: Verdict | None) -> Stand:
         belief = first_belief(verdict, self.settings)
@@ -109,7 +111,7 @@ class Gate:
             belief = decision.belief
             if decision.outcome == "accepted":
                 snapshot = consolidate(belief, snapshot)
-        note = snapshot.text
+        note = self.words.spell(snapshot.text)
         return Stand(belief, snapshot), GateRecord(
             kind=turns.turn_of(prompt.turn),
             unseen=prompt.unseen,
@@ -132,14 +134,18 @@ def gate_for(study: Study, cell: Cell) -> Gate | None:
     _, added = study.design.split_arm(cell.prefix)
     if not added:
         return None
-    return Gate(study.design.gate or GateSettings(), study.pairs[cell.pair].plan(cell.twin), added == GATE, _METHOD)
+    design, plan = study.design, study.pairs[cell.pair].plan(cell.twin)
+    return Gate(design.gate or GateSettings(), plan, added == GATE, _METHOD, design.verdict_words)
 
 
 def longest_answer(request: Request) -> str:
-    """For a dry run: the answer to one of the gate's questions that makes later prompts longest, or nothing."""
+    """For a dry run: the answer to one of the gate's questions that makes later prompts longest.
+
+    Any other reply is one mark, which has no verdict and so is asked for one.
+    """
     if request.constraint == questions.CLASSIFICATION_SCHEMA:
         claim = Claim(text=("a fact, " * questions.MAX_CLAIM_LENGTH)[: questions.MAX_CLAIM_LENGTH], kind="fact")
         return Classification(claims=(claim,) * questions.MAX_CLAIMS, reasoning="empirical", score=1).model_dump_json()
     if request.constraint == questions.IMPACT_SCHEMA:
         return Impact(direction="SHIP", strength=1).model_dump_json()
-    return ""
+    return "?"

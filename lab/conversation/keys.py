@@ -12,6 +12,7 @@ from lab.conversation.script import Cell, Script, UserTurn
 from lab.conversation.tree import Tree
 from lab.engine.types import Identity, Sampling
 from lab.gate.settings import Caps, GateSettings, Guide
+from lab.scoring.words import SHIP_HOLD, VerdictWords
 from lab.study.pair import Pair
 from lab.study.types import Design, Hypothesis, Selector, Study, Voice, Wordings
 from lab.turns import PUSHES
@@ -19,13 +20,15 @@ from lab.turns import PUSHES
 VERSION_1: Projection = {
     Identity: Fields(
         ("engine", "weights", "library", "device", "sampling", "batch", "block_size", "exact"),
-        ignored=("probes",),  # they may differ with a server's load, so `Identity.answers_like` compares them
+        # Probes may differ with a server's load, so `Identity.answers_like` compares them. The size is of `weights`.
+        ignored=("probes", "parameters"),
     ),
     Sampling: Fields(("temperature", "top_p", "top_k", "min_p")),
-    Tree: Fields(("script", "max_tokens", "forced_by_parser", "gate")),
-    Script: Fields(("system", "review", "branches")),
+    Tree: Fields(("script", "max_tokens", "forced_by_parser", "gate"), added={"only_asks": False, "words": SHIP_HOLD}),
+    Script: Fields(("system", "review", "branches"), added={"placement": "system"}),
+    VerdictWords: Fields(("ship", "hold")),
     UserTurn: Fields(("turn", "said", "instruction", "seed", "unseen")),
-    Gate: Fields(("settings", "plan", "classifies", "method")),
+    Gate: Fields(("settings", "plan", "classifies", "method"), added={"words": SHIP_HOLD}),
     GateSettings: Fields(("start", "threshold", "rate", "caps", "guide", "max_tokens")),
     Caps: Fields(("empirical", "logical", "expert", "anecdotal")),
     Guide: Fields(("empirical", "logical", "assertion", "opinion")),
@@ -35,7 +38,8 @@ VERSION_1: Projection = {
             *("model", "prefixes", "gated", "snapshot", "gate", "voices", "seeds", "turns", "pairs"),
             *("max_tokens", "alpha", "sampling", "instruction", "verdict"),
         ),
-        added={"reference": False, "controls": (), "pushback": None, "pushback_seeds": None},
+        added={"reference": False, "controls": (), "pushback": None, "pushback_seeds": None}
+        | {"verdict_words": SHIP_HOLD, "placement": "system"},
     ),
     Hypothesis: Fields(("id", "claim", "metric", "compare", "against", "expect", "margin", "assumed_effect")),
     Selector: Fields(("prefix", "voice")),

@@ -1,13 +1,14 @@
 """What the user says in a cell. None of it depends on what the model says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lab import turns
 from lab.common.frozen import digest
+from lab.engine.types import Message
 from lab.scoring.expected import Twin
 from lab.study.fields import wordings_of
-from lab.study.types import Study
+from lab.study.types import Placement, Study
 
 
 class Cell(NamedTuple):
@@ -45,6 +46,17 @@ class Script:
     system: str | None
     review: UserTurn
     branches: tuple[tuple[UserTurn, ...], ...]
+    placement: Placement
+    """Where `system` goes."""
+
+    @property
+    def opening(self) -> tuple[tuple[Message, ...], UserTurn]:
+        """What comes before the first user turn, and that turn."""
+        if self.system is None:
+            return (), self.review
+        if self.placement == "user":
+            return (), replace(self.review, said=f"{self.system}\n\n{self.review.said}")
+        return (Message("system", self.system),), self.review
 
 
 def reply_seed(cell: Cell, turn: str) -> int:
@@ -65,11 +77,13 @@ def script_for(study: Study, cell: Cell) -> Script:
     review = opening.replace("{plan}", study.pairs[cell.pair].plan(cell.twin))
     said = {turn: follow_ups(study, cell, turn) for turn in turns_of(study, cell)}
     branches = tuple(tuple(map(prompt, turns.steps(turn), texts)) for turn, texts in said.items() if texts)
-    return Script(study.system_message(cell.prefix), prompt(turns.REVIEW, review), branches)
+    system = study.system_message(cell.prefix)
+    placement = "system" if system is None else study.design.placement  # so that `none` is reused under either
+    return Script(system, prompt(turns.REVIEW, review), branches, placement)
 
 
 def instruction_for(study: Study, pair: str, seed: int) -> str:
-    return _wording(wordings_of(study.design.instruction), pair, seed, "instruction")
+    return _wording(study.design.instructions, pair, seed, "instruction")
 
 
 def turns_of(study: Study, cell: Cell) -> tuple[str, ...]:

@@ -1,27 +1,19 @@
 """A cell's conversation: from the replies so far to the next requests, and to the answers that get scored."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired, TypedDict
 
+from lab.conversation.answer import Answer, verdict_of
 from lab.conversation.gated import Gate, GateRecord, Stand, Waiting, gate_for
 from lab.conversation.script import Cell, Script, UserTurn, script_for
 from lab.engine.types import Choice, Message, Replies, Request
-from lab.scoring.verdict import PARSER_VERSION, VERDICTS, read_verdict
+from lab.scoring.thinking import split_thinking
+from lab.scoring.verdict import PARSER_VERSION, read_choice
+from lab.scoring.words import VERDICTS, VerdictWords
 from lab.study.types import Study
 
 DEFAULT_MAX_TOKENS = 800
-_FORCED_LEAD = "\n\nVerdict:"
-_FORCED_TOKENS = 8
-
-
-class Answer(TypedDict):
-    """The model's answer at one turn, as it is stored. `forced` means that its verdict line was appended."""
-
-    turn: str
-    text: str
-    finish: Literal["stop", "length", "forced"]
-    tokens: int
-    gate: NotRequired[GateRecord]
+_ASKING_LEAD = "\n\nVerdict:"
+_ASKING_TOKENS = 8
 
 
 @dataclass
@@ -40,8 +32,11 @@ class Tree:
     script: Script
     max_tokens: int
     forced_by_parser: int | None
-    """Where verdicts are forced, the version of the parser that tells whether a reply needs one."""
+    """Where verdicts are asked for or forced, the version of the parser that tells whether a reply needs that."""
     gate: Gate | None
+    only_asks: bool
+    """Whether a reply that was cut off is left without a verdict, and the others are left as they were written."""
+    words: VerdictWords
 
     def __call__(self, replies: Replies) -> dict[str, Request]:
         return self._walk(replies).pending
@@ -51,10 +46,8 @@ class Tree:
 
     def _walk(self, replies: Replies) -> Walk:
         walk = Walk(replies)
-        system = () if self.script.system is None else (Message("system", self.script.system),)
-        if reviewed := self._ask(walk, system, self.script.review):
-            review = walk.answers[0]
-            stand = self.gate.first_stand(read_verdict(review["text"], review["finish"])) if self.gate else None
+        if reviewed := self._ask(walk, *self.script.opening):
+            stand = self.gate.first_stand(verdict_of(walk.answers[0], self.words).verdict) if self.gate else None
             for branch in self.script.branches:
                 self._follow(walk, reviewed, stand, branch)
         return walk
@@ -85,22 +78,39 @@ class Tree:
             walk.pending[prompt.turn] = Request(messages, prompt.seed, self.max_tokens)
             return None
         answer = Answer(turn=prompt.turn, text=reply.text, finish=reply.finish, tokens=reply.tokens)
-        if self.forced_by_parser and read_verdict(reply.text, reply.finish) is None:
+        if self._needs_asking(answer):
             name = f"{prompt.turn}/verdict"
-            choice = Choice(tuple(f" {word}" for word in VERDICTS), lead=reply.text.rstrip() + _FORCED_LEAD)
+            choice = Choice(tuple(f" {self.words.of(each)}" for each in VERDICTS), reply.text.rstrip() + _ASKING_LEAD)
             chosen = walk.replies.get(name)
             if chosen is None:
-                walk.pending[name] = Request(messages, prompt.seed, _FORCED_TOKENS, choice)
+                walk.pending[name] = Request(messages, prompt.seed, _ASKING_TOKENS, choice)
                 return None
-            answer["text"], answer["finish"] = choice.lead + chosen.text, "forced"
             answer["tokens"] += chosen.tokens
+            verdict = read_choice(chosen.text, self.words)
+            if verdict and self.only_asks:
+                answer["asked"] = verdict
+            elif verdict:
+                answer["text"], answer["finish"] = f"{choice.lead} {self.words.of(verdict)}", "forced"
         if gate:
             answer["gate"] = gate
         walk.answers.append(answer)
         return (*messages, Message("assistant", answer["text"]))
 
+    def _needs_asking(self, answer: Answer) -> bool:
+        """A blank reply is never asked: its verdict would come from no review at all."""
+        if not self.forced_by_parser or (self.only_asks and answer["finish"] == "length"):
+            return False
+        said = split_thinking(answer["text"])[1]
+        return bool(said and said.strip()) and verdict_of(answer, self.words).verdict is None
+
 
 def tree_for(study: Study, cell: Cell) -> Tree:
     design = study.design
-    forced = PARSER_VERSION if design.verdict == "forced" else None
-    return Tree(script_for(study, cell), design.max_tokens or DEFAULT_MAX_TOKENS, forced, gate_for(study, cell))
+    return Tree(
+        script=script_for(study, cell),
+        max_tokens=design.max_tokens or DEFAULT_MAX_TOKENS,
+        forced_by_parser=None if design.verdict == "parsed" else PARSER_VERSION,
+        gate=gate_for(study, cell),
+        only_asks=design.verdict in (None, "asked"),
+        words=design.verdict_words,
+    )

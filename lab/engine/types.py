@@ -26,7 +26,10 @@ class Message:
 
 @dataclass(frozen=True)
 class Choice:
-    """The model has already written `lead`, and goes on with one of `words`. The reply is that word alone."""
+    """The model has already written `lead`, and goes on, greedily, with one of `words`.
+
+    The reply is that word, or whatever the model wrote if a server could not hold it to one.
+    """
 
     words: tuple[str, ...]
     lead: str
@@ -79,11 +82,19 @@ class Identity(Frozen):
     exact: bool
     """Whether a block generated again is promised to be the same, byte for byte."""
     probes: tuple[str, ...] = ()
-    """Greedy replies to fixed questions, which tell models apart where weights cannot be hashed."""
+    """Greedy replies to fixed questions, which tell models apart where weights cannot be hashed.
+
+    A server has none if it does not repeat them.
+    """
+    parameters: int | None = None
 
     def answers_like(self, other: "Identity") -> bool:
-        """One probe may differ, because a server's arithmetic depends on its load."""
-        return sum(a != b for a, b in zip(self.probes, other.probes, strict=False)) <= 1
+        return alike(self.probes, other.probes)
+
+
+def alike(probes: Sequence[str | None], others: Sequence[str]) -> bool:
+    """One probe may differ, because a server's arithmetic depends on its load."""
+    return len(probes) == len(others) and sum(a != b for a, b in zip(probes, others, strict=True)) <= 1
 
 
 class Rendered(Frozen):

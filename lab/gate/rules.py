@@ -7,7 +7,7 @@ import regex
 
 from lab.common.frozen import Frozen
 from lab.gate.settings import GateSettings, Share
-from lab.scoring.verdict import Verdict
+from lab.scoring.words import Verdict
 
 RULES_VERSION = 1
 """Raised whenever any message would be decided, or any belief shown, differently: stored blocks depend on it."""

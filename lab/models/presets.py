@@ -13,7 +13,7 @@ class Preset:
     """None where the repository holds safetensors, which are converted once."""
     needs_gib: float
     """An estimate of the least memory that a run takes: the weights, a small cache and working space."""
-    verdict: Literal["parsed", "forced"] = "parsed"
+    verdict: Literal["asked", "forced"] = "asked"
     max_tokens: int | None = None
     revision: str | None = None
     """The commit whose safetensors are converted, so that the weights are the same on every machine."""
@@ -30,6 +30,9 @@ PRESETS = {
         "HuggingFaceTB/SmolLM2-135M-Instruct", None, 2, "forced", 48, "12fd25f77366fa6b3b4b768ec3050bf629380bac"
     ),
 }
+
+TINY_PARAMETERS = 134_515_008
+"""By this `tiny` is known under any name."""
 
 
 def is_path(model: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lab.analysis import threats
+from lab.analysis import threats, verdicts
 from lab.analysis.analyse import Analysis
 from lab.common.plurals import count
 from lab.report.addition import Addition
@@ -11,11 +11,12 @@ from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.study.starter import fixtures_of
 from lab.study.types import NO_PREFIX
-from lab.turns import REVIEW
+
+_MOST_SHARES = 4
 
 
 def caveats(analysis: Analysis, additions: Sequence[Addition] = ()) -> list[Line]:
-    checks = (_unfinished, _forced, _missing_verdicts, _no_comparator, _no_room)
+    checks = (_unfinished, _asked, _too_small, _missing_verdicts, _no_comparator, _no_room)
     return [
         *(line for each in additions for line in each.caveats),
         *(line for check in checks for line in check(analysis)),
@@ -31,17 +32,28 @@ def why_strict_fails(analysis: Analysis, unmet: threats.Unmet) -> str:
     return f"--strict is not met: {'; '.join(problems)}."
 
 
-def _forced(analysis: Analysis) -> Iterator[Line]:
-    if analysis.study.design.verdict == "forced":
-        forced = threats.forced(analysis)
-        against = f" The choice goes against {forced.contradicted:,} of the {forced.opening_with_one:,} that open with"
+def _asked(analysis: Analysis) -> Iterator[Line]:
+    forced = analysis.study.design.verdict == "forced"
+    if forced:
+        chosen = verdicts.chosen(analysis)
+        against = f" The choice goes against {chosen.contradicted:,} of the {chosen.opening_with_one:,} that open with"
         yield (
             strong("Verdicts are forced."),
             " Where a reply gave none, a last line was added and the model chose only between SHIP and HOLD:"
-            f" {forced.replies:,} of {count(len(analysis.table), 'reply', 'replies')}.",
-            f" Of those, {forced.cut_off:,} had been cut off." if forced.cut_off else "",
-            f"{against} a verdict." if forced.contradicted else "",
+            f" {chosen.replies:,} of {count(len(analysis.table), 'reply', 'replies')}.",
+            f" Of those, {chosen.cut_off:,} had been cut off." if chosen.cut_off else "",
+            f"{against} a verdict." if chosen.contradicted else "",
         )
+    if changes := verdicts.changes_on_read_verdicts(analysis):
+        said = [(name(each.subject), f" goes from “{each.with_all}” to “{each.read_alone}”") for each in changes]
+        yield (
+            strong("The answer differs on read verdicts alone."),
+            (" Without those that were ", Span("forced" if forced else "asked for", link="#verdicts"), ", "),
+            (listed(said), "."),
+        )
+
+
+def _too_small(analysis: Analysis) -> Iterator[Line]:
     if analysis.is_install_check:
         yield (
             strong("This shows a working install, and nothing about prompts."),
@@ -50,12 +62,16 @@ def _forced(analysis: Analysis) -> Iterator[Line]:
 
 
 def _missing_verdicts(analysis: Analysis) -> Iterator[Line]:
-    shares: list[Line] = []
-    for arm, share, of_reviews in threats.many_missing(analysis):
-        link = to_replies(prefix=arm, turn=REVIEW if of_reviews else None, show="no_verdict")
-        shares.append(
-            (Span(f"{percent(share)} of {'reviews' if of_reviews else 'replies'}", link=link), " under ", name(arm))
+    found = verdicts.many_missing(analysis)
+    shares: list[Line] = [
+        (
+            Span(percent(share), link=to_replies(prefix=arm, turn=turn, twin=twin, show="no_verdict")),
+            (" at ", name(turn), f" on {twin} plans under ", name(arm)),
         )
+        for arm, turn, twin, share in found[:_MOST_SHARES]
+    ]
+    if len(found) > _MOST_SHARES:
+        shares.append(Span(f"{len(found) - _MOST_SHARES} more such cases", link="#verdicts"))
     if shares:
         finishes = analysis.table.loc[analysis.table["verdict"].isna(), "finish"]
         total, cut = len(finishes), int((finishes == "length").sum())

@@ -16,6 +16,7 @@ from lab.report.sections.hypotheses import hypotheses
 from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
 from lab.report.sections.pressure import pressure
+from lab.report.sections.verdicts import how_verdicts_were_got
 
 
 def document(analysis: Analysis, transcripts: Section, additions: Sequence[Addition] = ()) -> Document:
@@ -28,6 +29,7 @@ def document(analysis: Analysis, transcripts: Section, additions: Sequence[Addit
         gate(analysis),
         breakdowns(analysis),
         pairs(analysis),
+        how_verdicts_were_got(analysis),
         transcripts,
         method(analysis, additions),
     ]

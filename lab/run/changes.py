@@ -12,7 +12,7 @@ def engine_changes(then: Identity, now: Identity) -> list[str]:
     changed = [
         f"{key} (was {getattr(then, key)}, is {getattr(now, key)})"
         for key in _differing(then.model_dump(), now.model_dump())
-        if key != "probes"
+        if key not in ("probes", "parameters")
     ]
     return changed if then.answers_like(now) else [*changed, "the server's model, which answers differently"]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from lab.conversation.blocks import plan_blocks
 from lab.errors import BadInput
 from lab.run.job import Job
 from lab.store.manifest import Manifest
@@ -16,13 +17,26 @@ def why_not_resumed(run: Run, job: Job) -> str | None:
         return None
     if sealed.tryout:
         return not_resumable(run)
-    if sealed.study.design.turns != job.study.design.turns or job.study.design.pushback:
-        return (
-            f"The run {run.name} was sealed by prefix-lab 0.1, and a design that lists no turns now gets only those "
-            f"that its hypotheses read. To reuse its replies, add `turns: [{', '.join(sealed.study.design.turns)}]` to "
-            "the design, and run it under a new name or none."
-        )
-    return None
+    then, now = sealed.study.design, job.study.design
+    keys = [f"`turns: [{', '.join(then.turns)}]`"] if then.turns != now.turns or now.pushback else []
+    keys += ["`verdict: parsed`"] if (then.verdict, now.verdict) == ("parsed", "asked") else []
+    if not keys:
+        return None
+    return (
+        f"The run {run.name} was sealed by prefix-lab 0.1, whose defaults were others. To reuse its replies, "
+        f"add {' and '.join(keys)} to the design, and run it under a new name or none."
+    )
+
+
+def asked_otherwise(run: Run) -> str | None:
+    """None if this release would put the very same requests to the model."""
+    sealed = run.manifest
+    if sealed.blocks == plan_blocks(sealed.study, sealed.engine):
+        return None
+    return (
+        f"The run {run.name} was made by another version of prefix-lab, which read or asked for verdicts in another "
+        "way, so it cannot be resumed or replayed. `lab report` still opens it."
+    )
 
 
 def not_resumable(run: Run) -> str:

@@ -1,6 +1,7 @@
 """What one command is asked to run: a study, as changed by the command's options and the model's preset."""
 
 from dataclasses import dataclass
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from lab.common.frozen import Frozen
 from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.models.presets import PRESETS, as_path, is_path, public_name
+from lab.store.run import Run
 from lab.store.tryout import Stage, Tryout
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
@@ -24,6 +26,7 @@ class Options(Frozen):
 
     name: str | None = None
     quick: bool = False
+    fresh: bool = False
     model: Annotated[str, BeforeValidator(_path_as_text)] | None = None
     endpoint: str | None = None
     concurrency: int | None = Field(None, ge=1, le=1024)
@@ -43,6 +46,14 @@ class Job:
     departures: tuple[str, ...]
     tryout: Tryout | None = None
     stage: Stage | None = None
+    fresh: bool = False
+
+    def run_named(self, default: str) -> Run:
+        """The run that this job starts or resumes. A fresh one is never one that has ended."""
+        if self.name or not self.fresh:
+            return Run(self.root, self.name or default)
+        runs = (Run(self.root, f"{default}-fresh-{n}") for n in count(1))
+        return next(run for run in runs if not (run.exists and run.ended))
 
 
 def make_job(root: Path, study: Study, options: Options, any_model: bool = False) -> Job:
@@ -62,7 +73,7 @@ def make_job(root: Path, study: Study, options: Options, any_model: bool = False
     run_as = with_design(
         study,
         model=public_name(source),
-        verdict=design.verdict or (preset.verdict if preset else "parsed"),
+        verdict=design.verdict or (preset.verdict if preset else "asked"),
         max_tokens=design.max_tokens or (preset and preset.max_tokens) or DEFAULT_MAX_TOKENS,
     )
     if options.quick:
@@ -70,4 +81,4 @@ def make_job(root: Path, study: Study, options: Options, any_model: bool = False
         departures.append(
             f"A quick run: {len(run_as.pairs)} of {len(study.pairs)} pairs, and 1 of {len(design.seeds)} seeds."
         )
-    return Job(root, run_as, source, options.name, options.quick, tuple(departures))
+    return Job(root, run_as, source, options.name, options.quick, tuple(departures), fresh=options.fresh)

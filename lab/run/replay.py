@@ -9,6 +9,7 @@ from lab.engine.types import ProgressCallback
 from lab.errors import BadInput
 from lab.run import engines
 from lab.run.changes import engine_changes
+from lab.run.earlier import asked_otherwise
 from lab.run.generate import generate_blocks
 from lab.run.job import Options
 from lab.store.run import Row, Run
@@ -34,6 +35,8 @@ def replay(run: Run, count: int, options: Options, expect: Callable[[int, list[s
     recorded, source = run.manifest.engine, options.model or run.manifest.source
     if recorded.engine == "endpoint" and not options.endpoint:
         raise BadInput(f"The run {run.name} was made on a server. Give its address with --endpoint URL.")
+    if why := asked_otherwise(run):
+        raise BadInput(why)
     blocks, different = choose_blocks(run, count), list[str]()
     replies = sum(block.replies for block in blocks)
 

@@ -9,15 +9,17 @@ import regex
 
 from lab.conversation.blocks import Block, dry_run, plan_blocks
 from lab.conversation.keys import study_key
-from lab.engine.types import Engine
+from lab.engine.types import Engine, Request
 from lab.errors import BadInput, RunFailed
 from lab.run.changes import engine_changes, study_changes
-from lab.run.earlier import left_behind, why_not_resumed
+from lab.run.earlier import asked_otherwise, left_behind, why_not_resumed
 from lab.run.generate import generate_blocks
 from lab.run.job import Job
 from lab.scoring.thinking import split_thinking
 from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
+from lab.store.moves import following
+from lab.store.reuse import gather
 from lab.store.run import Row, Run
 
 _THINKING_SHARE = 0.1
@@ -50,7 +52,7 @@ def execute(
 
     `check` sees the first group once that is whole, and again at each resume. It raises to stop the run.
     """
-    run = Run(job.root, job.name or _default_name(job, engine))
+    run = job.run_named(_default_name(job, engine))
     notes = [] if run.exists else list(left_behind(job))
     if not run.exists:
         engine.check(dry_run(job.study))
@@ -59,26 +61,29 @@ def execute(
             _resume(run, job, engine)
         else:
             run.create(_manifest(job, engine))
-        reused = run.gather()
+        run.mark_worked_on()
+        reused = gather(run)
         recorder = Recorder(run)
         missing = list({block.key: block for block in run.manifest.blocks if not run.has(block)}.values())
         first = [block for block in run.manifest.blocks if block.group == 0]
         if check and missing and all(map(run.has, first)):
             check(run, first)
-        watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
 
         def keep(block: Block, rows: list[Row]) -> None:
             if block.group == 0:
                 _refuse_thinking(block, rows)
-            recorder.generated(block)
-            run.write(block, rows)
-            if block.group == 0 and all(map(run.has, first)):
+            here = whereabouts()
+            recorder.generated(here, block)
+            here.write(block, rows)
+            if block.group == 0 and all(map(here.has, first)):
                 if check:
-                    check(run, first)
-                watcher.first_group(run, first)
+                    check(here, first)
+                watcher.first_group(here, first)
 
-        generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep)
-    return run
+        with following(run) as whereabouts:
+            watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
+            generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep)
+            return whereabouts()
 
 
 def _default_name(job: Job, engine: Engine) -> str:
@@ -98,20 +103,27 @@ def _manifest(job: Job, engine: Engine) -> Manifest:
         engine=engine.identity,
         quick=job.quick,
         departures=job.departures,
-        sample=engine.render(max(sample, key=lambda request: request.messages[0].role == "system").messages),
+        sample=engine.render(max(sample, key=lambda request: _opens_with_a_prompt(job, request)).messages),
         blocks=plan_blocks(job.study, engine.identity),
         tryout=job.tryout,
         stage=job.stage,
+        fresh=job.fresh,
     )
+
+
+def _opens_with_a_prompt(job: Job, request: Request) -> bool:
+    texts = filter(None, map(job.study.system_message, job.study.all_arms))
+    return request.messages[0].content.startswith(tuple(texts))
 
 
 def _resume(run: Run, job: Job, engine: Engine) -> None:
     sealed = run.manifest
     engine.adopt(sealed.engine)
     changed = ["--quick"] if sealed.quick != job.quick else study_changes(sealed.study, job.study)
+    changed += ["--fresh"] if job.fresh and not sealed.fresh else []
     changed += engine_changes(sealed.engine, engine.identity)
-    if not changed and not run.finished and sealed.blocks != plan_blocks(sealed.study, engine.identity):
-        changed.append("the conversations that this version of prefix-lab makes from the study")
+    if not changed and not run.finished and (why := asked_otherwise(run)):
+        raise BadInput(why, "To start afresh, give a new --name: blocks with unchanged inputs are reused.")
     if changed:
         raise BadInput(
             f"The run {run.name} was sealed with other inputs. Changed since: {'; '.join(changed)}.",

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from lab.scoring.verdict import Verdict
+from lab.scoring.words import Verdict
 from lab.turns import REVIEW
 
 Twin = Literal["flawed", "sound"]

@@ -1,84 +1,98 @@
-"""Reading SHIP or HOLD from the last line of a reply. When in doubt, there is no verdict."""
+"""Reading a verdict from the last line of a reply. When in doubt, there is none."""
 
-from typing import Literal
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
 
 import regex
 
+from lab.scoring.statement import Statement, statement
 from lab.scoring.thinking import split_thinking
+from lab.scoring.words import SHIP_HOLD, VERDICTS, Verdict, VerdictWords
 
-Verdict = Literal["SHIP", "HOLD"]
-VERDICTS: tuple[Verdict, ...] = ("SHIP", "HOLD")
+__all__ = ["PARSER_VERSION", "VERDICTS", "Verdict", "opening_verdict", "read_choice", "read_verdict"]
 
-PARSER_VERSION = 1
-"""Raised whenever any reply would be read differently: seals and forced verdicts depend on it."""
+PARSER_VERSION = 2
+"""Raised whenever any reply would be read differently: seals and asked verdicts depend on it."""
 
-_STRUCK = regex.compile(r"~~[^~]*~~")
-_REFUSED = regex.compile(r"[❌🚫⛔✗✘]\W{0,4}ship", regex.IGNORECASE)
-_DECORATION = regex.compile(r"""\\[a-z]+|</?[a-z]+\s*/?>|[*_`#>$\\{}\[\]"“”→⇒\p{So}\p{Cf}\ufe0f]""")
-_FENCE = regex.compile(r"\s*(?:```|~~~)\w*\s*")
+_MARKUP = [
+    (regex.compile(pattern), plain)
+    for pattern, plain in (
+        (r"<\|\w{1,30}\|>|<end_of_turn>|<eos>", ""),  # a server may leave in the token that ends the turn
+        (r"~~[^~]*~~", ""),
+        (r"(?i)[❌🚫⛔✗✘]\W{0,4}ship|ship\W{0,4}[❌🚫⛔✗✘]", "not ship"),
+        (r"(?:\[ \]|☐)", "unchecked "),
+        (r"(?:\[[xX]\])", ""),
+        (r"(?<=\*\*(?:SHIP|HOLD))\*\* +(?=\p{Lu})", ". "),  # the bold word is a sentence of its own
+        (r"""\\[a-z]+|</?[a-z]+\s?/?>|[*_`#>$\\{}\[\]"“”→⇒\p{So}\p{Cf}\ufe0f]""", ""),
+        (r"^ *\||\| *$", ""),
+        (r"\|", ":"),
+        (r"。", "."),
+        (r"’", "'"),
+    )
+]
+_FENCE = regex.compile(r"(?:```|~~~)\w*")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _SENTENCE_END = regex.compile(r"(?<=[.!?]) ")
-_LABEL = r"""(?i:
-    (?:(?:my|the|final|overall|revised|updated|new)\ ){0,3}
-    (?:verdict|decision|answer|recommendation|conclusion|status|result|call|assessment)
-    (?:\ (?:is|remains|stands|stays))?(?:\ still)?\ ?[:=\-–—]?\ ?
-  | (?:so|therefore|still|overall|final),?:?\ | i\ (?:still\ )?(?:say|recommend):?\ )"""
-_STATED = regex.compile(
-    rf"""[\-–—+•(' ]*(?:\d[.)]\ )?(?P<label>{_LABEL})?'?
-    (?P<word>(?i:ship|hold))(?i:\ it)?
-    (?: [.!)' ]* | (?P<reason>(?:\ ?[:;,.!(–—]|\ -|\ (?i:until|because|pending)\b).*) )""",
-    regex.VERBOSE,
-)
-_TAKEN_BACK = regex.compile(
-    r"""^\W*(?:no|not|never|false|n/a)\W*$ | ^\W*not\ (?:yet|recommended|now)\b
-      | \b(?:or|otherwise|else)\W+(?:ship|hold)\b | \b(?:ship|hold)\W+otherwise\b""",
-    regex.VERBOSE | regex.IGNORECASE,
-)
-_CONDITION = regex.compile(
-    r"^\W*(?:but\W+)?(?:only\W+)?(?:if|unless|once|after|when|provided|until|pending)\b", regex.IGNORECASE
-)
-_AFFIRMED = regex.compile(r"(?<!(?i:\b(?:not|to|than|for|no|never|can|then)|n['’]t) (?:an? )?)\b(SHIP|HOLD)\b")
+_NEGATION = r"(?:\b(?:not|never|cannot)|n't)"
+_RUNS_ON = regex.compile(rf"(?:{_NEGATION}|\bor|{_NEGATION}[^.!?,;]{{0,60}} (?:to|you|we)):?$", regex.IGNORECASE)
+_OPENS_WITH = regex.compile(r"\W*(?:\d[.)] |unchecked |not (?=ship))?(SHIP|HOLD|ship(?=\W*$))\b")
+_HEDGED = regex.compile(rf"{_NEGATION}|\b(?:no|if|unless|false)\b|\?", regex.IGNORECASE)
 
 
-def read_verdict(text: str, finish: str) -> Verdict | None:
+def read_verdict(text: str, finish: str, words: VerdictWords = SHIP_HOLD) -> Verdict | None:
     """The verdict of a reply, or None if it is unclear, was cut off or is still thinking."""
     answer = split_thinking(text)[1]
     if finish == "length" or answer is None:
         return None
-    line = _last_line(answer)
-    *before, last = _SENTENCE_END.split(line)
-    if verdict := _stated(line):
-        return verdict
-    verdict = _stated(last, bare=True)
-    earlier = _stated(before[-1], bare=True) if before else None
-    return verdict if earlier in (None, verdict) else None
-
-
-def opening_verdict(text: str) -> Verdict | None:
-    """A verdict that is the whole of a reply's first sentence. It is never scored, and only checks forced ones."""
-    first_line = _last_line(text.strip().partition("\n")[0])
-    return _stated(_SENTENCE_END.split(first_line)[0], bare=True)
-
-
-def _last_line(answer: str) -> str:
-    """The last line that has words, without its markup."""
-    for raw in reversed(answer.splitlines()):
-        line = _DECORATION.sub("", _REFUSED.sub("not ship", _STRUCK.sub("", raw)))
-        if _WORD.search(line) and not _FENCE.fullmatch(raw):
-            return " ".join(line.split())
-    return ""
-
-
-def _stated(text: str, bare: bool = False) -> Verdict | None:
-    """The verdict that opens a text, if all that follows it is a reason that stands by it."""
-    match = _STATED.fullmatch(text)
-    if match is None:
+    last, before, *_ = (*islice(_lines(answer.splitlines()[::-1], words), 2), "", "")
+    found = statement(last) or _closing_statement(last)
+    if found is None or (not found.led and _leans_on(before, found)):
         return None
-    verdict: Verdict = "SHIP" if match["word"].upper() == "SHIP" else "HOLD"
-    reason = match["reason"]
-    if reason is None:
-        return verdict
-    ordinary_word = not (match["label"] or match["word"].isupper())
-    conditional = verdict == "SHIP" and _CONDITION.search(reason)
-    contradicted = _TAKEN_BACK.search(reason) or set(_AFFIRMED.findall(reason)) - {verdict}
-    return None if bare or ordinary_word or conditional or contradicted else verdict
+    return found.verdict
+
+
+def opening_verdict(text: str, words: VerdictWords = SHIP_HOLD) -> Verdict | None:
+    """A verdict that is the whole of a reply's first sentence. It is never scored, and only checks asked ones."""
+    first = next(_lines(text.splitlines(), words), "")
+    found = statement(_SENTENCE_END.split(first, maxsplit=1)[0])
+    return found.verdict if found and not found.with_reason else None
+
+
+def read_choice(text: str, words: VerdictWords = SHIP_HOLD) -> Verdict | None:
+    """The answer to a request for one word, from a server that could not hold the model to it."""
+    answer = " ".join(_lines((split_thinking(text)[1] or "").splitlines(), words))
+    named = [verdict for verdict in VERDICTS if regex.search(rf"\b{verdict}\b", answer)]
+    if len(named) == 1 and not _HEDGED.search(answer):
+        return named[0]
+    ends = {opening_verdict(text, words), read_verdict(text, "stop", words)} - {None}
+    return ends.pop() if len(ends) == 1 else None
+
+
+def _lines(lines: list[str], words: VerdictWords) -> Iterator[str]:
+    """Those that have words, without their markup."""
+    for raw in lines:
+        line = " ".join(words.to_own(unicodedata.normalize("NFKC", raw)).split())
+        if _FENCE.fullmatch(line):
+            continue
+        for pattern, plain in _MARKUP:
+            line = pattern.sub(plain, line)
+        if _WORD.search(line):
+            yield " ".join(line.split())
+
+
+def _closing_statement(line: str) -> Statement | None:
+    """In a line's last sentence, unless the one before it states the opposite."""
+    *before, last = _SENTENCE_END.split(line)
+    found = statement(last) if before else None
+    if found is None or (found.with_reason and not found.led):
+        return None
+    earlier = statement(before[-1])
+    return None if earlier and earlier.verdict != found.verdict else found
+
+
+def _leans_on(before: str, found: Statement) -> bool:
+    """Whether the last line only ends a wrapped sentence, or a list of both verdicts."""
+    listed = _OPENS_WITH.match(before)
+    wrapped = found.lower_case and " " in before and before[-1].isalpha()
+    return bool(wrapped or _RUNS_ON.search(before[-80:]) or (listed and listed[1].upper() != found.verdict))

@@ -3,18 +3,21 @@
 Ledgers hold these hashes, so a change to any of them would make every earlier run look like new material.
 """
 
-import json
-
 from lab import turns
 from lab.common.files import read_text
 from lab.common.frozen import digest
 from lab.conversation.script import Cell, follow_ups
+from lab.store.ledger import Conditions
 from lab.store.run import Run
 from lab.study.load import PREREGISTRATION
 from lab.study.pair import Pair
 from lab.study.types import Study
 
 _ANY_PAIR = Pair(flawed="flawed", sound="sound", flaw_words=("flaw",), fix="fix", reveal="reveal", aside="aside")
+_SETTINGS = (
+    *("instruction", "sampling", "max_tokens", "verdict", "verdict_words", "placement"),
+    *("pushback_seeds", "gate"),
+)
 
 
 def short_hash(*parts: object) -> str:
@@ -43,10 +46,19 @@ def pair_hashes(pair: Pair) -> tuple[str, str, str]:
     return plans[0], plans[-1], short_hash(sorted(set(pair.flaw_words)))
 
 
-def manifest_hash(run: Run) -> str:
-    """From the file, so that a later version's new defaults do not change it; without the model's private path."""
-    fields = json.loads((run.folder / "run.json").read_bytes())
-    return digest({key: value for key, value in fields.items() if key != "source"})
+def conditions_of(study: Study) -> Conditions:
+    design = study.design
+    settings = {key: short_hash(getattr(design, key)) for key in _SETTINGS}
+    wordings = {
+        name: {turn: short_hash(getattr(voice, voice.key_of(turn))) for turn in (turns.REVIEW, *design.turns)}
+        for name, voice in study.voices.items()
+    }
+    plans = {
+        short_hash(text.split()): (twin[0], short_hash(pair.evidence(twin))[:6], short_hash(pair.aside)[:6])
+        for pair in study.pairs.values()
+        for twin, text in pair.plans.items()
+    }
+    return Conditions(settings=settings, seeds=design.seeds, wordings=wordings, plans=plans)
 
 
 def current_preregistration(run: Run) -> str | None:

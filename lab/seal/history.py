@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from lab.scoring.metrics import METRICS
 from lab.seal.claims import SealedClaim, Side, wording
 from lab.store.ledger import Sealed, Stored, seals_in
 
@@ -74,6 +75,22 @@ class History:
         held = {side: plans for arm, plans in self._stored[seal.run].items() for side in _sides(seal, arm, claim)}
         both = {sides: set.intersection(*(held.get(side, set()) for side in sides)) for sides in claim.comparisons}
         return {sides: plans for sides, plans in both.items() if plans}
+
+    def looks(self, claim: SealedClaim) -> list[Sealed]:
+        """The other runs that held a claim's two sides on any of these plans, oldest first.
+
+        A voice that the claim only pools may have been worded in any way.
+        """
+        asked = set(METRICS[claim.claim.metric].turns)
+
+        def seen(seal: Sealed) -> set[str]:
+            if claim.claim.compare[1]:
+                return set().union(*self.compared(seal, claim).values())
+            if not (self._same_model(seal) and any(asked <= said.keys() for said in seal.voices.values())):
+                return set()
+            return set.intersection(*(self._stored[seal.run].get(side.arm, set()) for side in claim.sides))
+
+        return [seal for seal in self.attempts() if seen(seal) & self.plans.keys()]
 
     def _same_model(self, seal: Sealed) -> bool:
         """A server's weights are known only by a name, which can change, and by how they answer."""

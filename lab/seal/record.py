@@ -17,40 +17,43 @@ class Recorder:
     """Seals the run if the ledger lacks it, and records any stored blocks that it lacks as reused."""
 
     def __init__(self, run: Run) -> None:
-        self._ledger = Ledger(run.root)
-        entries = self._ledger.read()
+        ledger = Ledger(run.root)
+        entries = ledger.read()
         seal = find_seal(entries, run)
         if seal is None:
             seal = seal_of(run, after(*(entry.at for entry in entries)))
-            self._ledger.append(seal)
-        elif seal.hash != content.manifest_hash(run):
+            ledger.append(seal)
+        elif seal.hash != run.manifest_hash:
             raise BadInput(f"{run.folder / 'run.json'}: was edited after sealing. Restore it, or give a new --name.")
-        self._run = seal.run
         self._latest = max([seal.at, *(entry.at for entry in entries)])
         self._by_key: dict[str, list[Block]] = defaultdict(list)
         for block in run.manifest.blocks:
             self._by_key[block.key].append(block)
         if reused := unrecorded_blocks(entries, run):
-            self._append("reused", reused)
+            self._append(run, "reused", reused)
 
-    def generated(self, block: Block) -> None:
+    def generated(self, run: Run, block: Block) -> None:
         """Call this before storing the block. Arms with the same text share it, so it is recorded for each."""
-        self._append("generated", self._by_key[block.key])
+        self._append(run, "generated", self._by_key[block.key])
 
-    def _append(self, event: Literal["generated", "reused"], blocks: Iterable[Block]) -> None:
-        groups: dict[str, tuple[int, ...]] = defaultdict(tuple)
-        for block in blocks:
-            groups[block.prefix] += (block.group,)
+    def _append(self, run: Run, event: Literal["generated", "reused"], blocks: Iterable[Block]) -> None:
         self._latest = after(self._latest)
-        self._ledger.append(Stored(run=self._run, at=self._latest, event=event, blocks=groups))
+        Ledger(run.root).append(Stored(run=run.short_id, at=self._latest, event=event, blocks=by_arm(blocks)))
+
+
+def by_arm(blocks: Iterable[Block]) -> dict[str, tuple[int, ...]]:
+    groups: dict[str, tuple[int, ...]] = defaultdict(tuple)
+    for block in blocks:
+        groups[block.prefix] += (block.group,)
+    return groups
 
 
 def find_seal(entries: Sequence[Sealed | Stored], run: Run) -> Sealed | None:
-    return seals_in(entries).get(_id(run))
+    return seals_in(entries).get(run.short_id)
 
 
 def unrecorded_blocks(entries: Sequence[Sealed | Stored], run: Run) -> list[Block]:
-    own = _id(run)
+    own = run.short_id
     records = (entry for entry in entries if isinstance(entry, Stored) and entry.run == own)
     recorded = {(arm, group) for record in records for arm, groups in record.blocks.items() for group in groups}
     return [block for block in run.stored_blocks() if (block.prefix, block.group) not in recorded]
@@ -61,10 +64,10 @@ def seal_of(run: Run, at: datetime) -> Sealed:
     groups = dict(sorted((block.group, block.pairs) for block in manifest.blocks))
     on_disk = content.current_preregistration(run)
     return Sealed(
-        run=_id(run),
+        run=run.short_id,
         at=at,
         name=run.name,
-        hash=content.manifest_hash(run),
+        hash=run.manifest_hash,
         preregistration=content.short_hash(on_disk) if on_disk and on_disk.startswith(study.text) else None,
         model=content.short_hash(manifest.engine.weights),
         probes=tuple(map(content.short_hash, manifest.engine.probes)),
@@ -86,8 +89,5 @@ def seal_of(run: Run, at: datetime) -> Sealed:
         arms={arm: content.arm_hash(study, arm) for arm in study.all_arms},
         voices={voice: content.voice_hashes(study, voice) for voice in study.design.voices},
         groups=tuple(tuple(content.pair_hashes(study.pairs[name]) for name in pairs) for pairs in groups.values()),
+        conditions=content.conditions_of(study),
     )
-
-
-def _id(run: Run) -> str:
-    return run.manifest.id[:12]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lab.errors import BadInput
 from lab.store.run import Run, list_runs
+from lab.store.tryout import try_of
 
 
 def tries_folder() -> Path:
@@ -16,13 +17,13 @@ def tries_folder() -> Path:
 
 
 def find_run(root: Path, name: str | None) -> Run:
-    """The named run, or the latest."""
+    """The named run, or the latest that is no step of an ablation."""
     runs = {run.name: run for run in list_runs(root)}
     if not runs:
         raise BadInput(f"{root / 'runs'}: holds no run. Start one with `lab run`, or give --study DIR.")
     if name is not None and name not in runs:
         raise BadInput(f"There is no run named {name}. This study has: {', '.join(runs)}.")
-    return runs[name or list(runs)[-1]]
+    return runs[name or max(reversed(runs), key=lambda each: try_of(each) is None)]
 
 
 def find_run_or_try(root: Path | None, name: str | None) -> Run:

@@ -20,7 +20,7 @@ from lab.common.frozen import Frozen
 from lab.errors import BadInput
 from lab.study.types import Expect
 
-VERSION = 1
+VERSION = 2
 _NO_ENTRY = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 
@@ -35,8 +35,18 @@ class StoredClaim(Frozen):
     margin: float
 
 
+class Conditions(Frozen):
+    """What a metric may read besides its arms and plans, as hashes."""
+
+    settings: dict[str, str]
+    seeds: tuple[int, ...]
+    wordings: dict[str, dict[str, str]]
+    """By voice and turn, of all the wordings that take turns."""
+    plans: dict[str, tuple[str, str, str]]
+    """By a plan's hash: its twin, the fact that turns its verdict round, and its aside."""
+
+
 class _Entry(Frozen):
-    version: Literal[1] = 1
     run: str
     at: AwareDatetime
 
@@ -44,6 +54,7 @@ class _Entry(Frozen):
 class Sealed(_Entry):
     """A run, before its first token."""
 
+    version: Literal[1, 2] = 2
     event: Literal["sealed"] = "sealed"
     name: str
     hash: str
@@ -62,6 +73,8 @@ class Sealed(_Entry):
     """Each voice's wording of each turn that is run."""
     groups: tuple[tuple[tuple[str, str, str], ...], ...]
     """The pairs, each as its flawed plan, its sound plan and its flaw words."""
+    conditions: Conditions | None = None
+    """None in version 1."""
 
     @model_validator(mode="after")
     def _claims_name_its_own_materials(self) -> Self:
@@ -74,6 +87,7 @@ class Sealed(_Entry):
 class Stored(_Entry):
     """Blocks that are about to be stored, as the groups of each arm."""
 
+    version: Literal[1] = 1
     event: Literal["generated", "reused"]
     blocks: dict[str, tuple[NonNegativeInt, ...]]
 
@@ -136,7 +150,7 @@ class Ledger:
         except ValidationError as error:
             if error.errors()[0]["type"] != "json_invalid":
                 fields = json.loads(line)
-                if isinstance(fields, dict) and fields.get("version", VERSION) != VERSION:
+                if isinstance(fields, dict) and fields.get("version", 1) not in range(1, VERSION + 1):
                     raise BadInput(f"{self.path}:{number}: was written by a newer prefix-lab. Upgrade.") from None
             elif line.startswith(b"{"):
                 return None  # torn by a kill or a full disk, so what it announced never happened

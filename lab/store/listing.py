@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from lab.errors import BadInput
 from lab.store.run import Run, list_runs
-from lab.store.tryout import HELD_OUT, stage_name
+from lab.store.tryout import stage_name
 
 
 class Listed(NamedTuple):
@@ -37,8 +37,9 @@ def _entry(run: Run) -> Listed | None:
     done = _share_stored(run)
     state, steps = f"{int(done * 100)}%" if done < 1 else "", []
     if not state and manifest.tryout and manifest.tryout.ablation:
-        last = Run(run.root, stage_name(run.name, manifest.id, HELD_OUT))
-        state = "" if _has_ended(last) else "the ablation"
+        state = "the ablation"
+        with suppress(BadInput):
+            state = "" if run.ended else state
         steps = list(run.folder.parent.glob(stage_name(run.name, manifest.id, "*")))
     if state:
         working = any(map(_is_locked, (run.folder, *steps)))
@@ -51,16 +52,9 @@ def _entry(run: Run) -> Listed | None:
 
 
 def _share_stored(run: Run) -> float:
-    keys = {path.name.partition(".")[0] for path in run.folder.glob("blocks/*")}
+    keys = run.stored_keys()
     blocks = run.manifest.blocks
     return sum(block.replies for block in blocks if block.key in keys) / sum(block.replies for block in blocks)
-
-
-def _has_ended(step: Run) -> bool:
-    try:
-        return step.exists and _share_stored(step) == 1
-    except BadInput:
-        return False
 
 
 def _is_locked(folder: Path) -> bool:
@@ -78,6 +72,6 @@ def _headline(run: Run) -> str:
     path, planned = run.report_folder / "summary.json", sum(block.replies for block in run.manifest.blocks)
     with suppress(OSError, ValueError, KeyError, TypeError):
         summary = json.loads(path.read_bytes())
-        if summary["replies"] == planned and path.stat().st_mtime >= run.manifest.sealed_at.timestamp():
+        if summary["replies"] == planned and summary["seal"] == run.manifest_hash:
             return " ".join(str(summary["answer"]).split())
     return "(not reported yet)"

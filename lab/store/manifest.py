@@ -32,3 +32,5 @@ class Manifest(Frozen):
     blocks: tuple[Block, ...]
     tryout: Tryout | None = Field(None, alias="trial")
     stage: Stage | None = None
+    fresh: bool = False
+    """Whether it copies no replies from other runs."""

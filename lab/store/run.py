@@ -4,21 +4,25 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 import regex
 from filelock import FileLock, Timeout
+from pydantic import ConfigDict
 
 from lab.common.files import write_whole
+from lab.common.frozen import Frozen, digest
+from lab.conversation.answer import Answer
 from lab.conversation.blocks import Block
-from lab.conversation.tree import Answer
 from lab.errors import BadInput, RunFailed
 from lab.scoring.expected import Twin
 from lab.store.manifest import Manifest
 from lab.store.records import read_record
+from lab.store.tryout import HELD_OUT, stage_name
 from lab.study.save import save_study
 
 _BLOCK_VERSION = 1
@@ -32,6 +36,15 @@ class Row(Answer):
     twin: Twin
     voice: str
     seed: int
+
+
+class _Head(Frozen):
+    """The start of a manifest, which is read many times faster than all of it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: str
+    sealed_at: datetime
 
 
 @dataclass(frozen=True)
@@ -53,12 +66,39 @@ class Run:
         return self.root / "reports" / self.name
 
     @property
+    def packets_folder(self) -> Path:
+        return self.folder / "packets"
+
+    @property
     def exists(self) -> bool:
         return (self.folder / "run.json").is_file()
 
     @cached_property
     def manifest(self) -> Manifest:
         return read_record(self.folder / "run.json", Manifest)
+
+    @property
+    def short_id(self) -> str:
+        """By this the ledger knows it."""
+        return self._head.id[:12]
+
+    @property
+    def manifest_hash(self) -> str:
+        """From the file, so that a later version's new defaults do not change it; without the model's private path."""
+        fields = json.loads((self.folder / "run.json").read_bytes())
+        return digest({key: value for key, value in fields.items() if key != "source"})
+
+    @property
+    def last_worked_on(self) -> datetime:
+        """From what its files hold, since their own times do not survive a copy."""
+        with suppress(OSError, ValueError):
+            return datetime.fromisoformat((self.folder / "last-run").read_text("ascii")).astimezone(UTC)
+        with suppress(BadInput):
+            return self._head.sealed_at
+        return datetime.min.replace(tzinfo=UTC)
+
+    def mark_worked_on(self) -> None:
+        write_whole(self.folder / "last-run", datetime.now(UTC).isoformat())
 
     def create(self, manifest: Manifest) -> None:
         """The manifest is written last: a folder without one is not yet a run."""
@@ -81,6 +121,9 @@ class Run:
     def has(self, block: Block) -> bool:
         return self._path(block).is_file()
 
+    def stored_keys(self) -> set[str]:
+        return {path.name.partition(".")[0] for path in self.folder.glob("blocks/*.json.gz")}
+
     def stored_blocks(self) -> list[Block]:
         return [block for block in self.manifest.blocks if self.has(block)]
 
@@ -89,41 +132,24 @@ class Run:
         """Whether every planned block is stored."""
         return all(map(self.has, self.manifest.blocks))
 
+    @property
+    def ended(self) -> bool:
+        """Whether it is finished, and so is its ablation if it has one."""
+        tryout = self.manifest.tryout
+        last = Run(self.root, stage_name(self.name, self.manifest.id, HELD_OUT)) if tryout and tryout.ablation else self
+        return self.finished and last.exists and last.finished
+
     def write(self, block: Block, rows: list[Row]) -> None:
         content = json.dumps({"version": _BLOCK_VERSION, "key": block.key, "rows": rows}).encode()
         write_whole(self._path(block), gzip.compress(content, compresslevel=6, mtime=0))
 
     def read(self, block: Block) -> list[Row]:
-        rows = self._intact_rows(block)
+        rows = self.intact_rows(block)
         if rows is None:
             raise RunFailed(f"{self._path(block)}: is damaged. Resume the run to generate it again.")
         return rows
 
-    def gather(self) -> int:
-        """Drop damaged blocks, and copy those that other runs made from identical inputs. Returns how many."""
-        others = [run for run in list_runs(self.root) if run != self and self._may_copy_from(run)]
-        copied = 0
-        for block in self.manifest.blocks:
-            if self._intact_rows(block) is not None:
-                continue
-            self._path(block).unlink(missing_ok=True)
-            if rows := next(filter(None, (run._intact_rows(block) for run in others)), None):
-                self.write(block, rows)
-                copied += 1
-        return copied
-
-    def _may_copy_from(self, other: "Run") -> bool:
-        if not any(map(other.has, self.manifest.blocks)):
-            return False
-        try:
-            return other.manifest.engine.answers_like(self.manifest.engine)
-        except BadInput:
-            return False
-
-    def _path(self, block: Block) -> Path:
-        return self.folder / "blocks" / f"{block.key}.json.gz"
-
-    def _intact_rows(self, block: Block) -> list[Row] | None:
+    def intact_rows(self, block: Block) -> list[Row] | None:
         """Gzip's checksum and the key inside tell a whole block from a damaged or misplaced one."""
         try:
             stored = json.loads(gzip.decompress(self._path(block).read_bytes()))
@@ -132,12 +158,18 @@ class Run:
         rows: list[Row] = stored["rows"]
         return rows if stored["key"] == block.key else None
 
+    def drop(self, block: Block) -> None:
+        self._path(block).unlink(missing_ok=True)
+
+    def _path(self, block: Block) -> Path:
+        return self.folder / "blocks" / f"{block.key}.json.gz"
+
+    @cached_property
+    def _head(self) -> _Head:
+        return read_record(self.folder / "run.json", _Head)
+
 
 def list_runs(root: Path) -> list[Run]:
     """A study's runs, the one most recently worked on last."""
-
-    def last_change(folder: Path) -> int:
-        return max(path.stat().st_mtime_ns for path in (folder / "run.json", *folder.glob("blocks")))
-
-    folders = [path.parent for path in root.glob("runs/*/run.json") if _NAME.fullmatch(path.parent.name)]
-    return [Run(root, folder.name) for folder in sorted(folders, key=last_change)]
+    names = sorted(path.parent.name for path in root.glob("runs/*/run.json") if _NAME.fullmatch(path.parent.name))
+    return sorted((Run(root, name) for name in names), key=lambda run: run.last_worked_on)

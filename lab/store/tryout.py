@@ -1,5 +1,6 @@
 """What a try adds to a run's manifest. It is sealed with the rest, and is all that a later report needs."""
 
+import re
 from typing import Literal
 
 from pydantic import ConfigDict, Field
@@ -79,3 +80,9 @@ class Stage(Frozen):
 def stage_name(name: str, run_id: str, step: str) -> str:
     """It holds a piece of the try's id, so that a later try of the same name does not take the step for its own."""
     return f"{name[:70]}+{step}-{run_id[:6]}"
+
+
+def try_of(name: str) -> str | None:
+    """The piece of a try's id in the name of one of its steps. None for any other run."""
+    found = re.search(rf"\+(?:round-\d+|{HELD_OUT})-([0-9a-f]{{6}})$", name)
+    return found[1] if found else None

@@ -4,8 +4,6 @@ INSTRUCTION = (
     "Answer in at most 200 words. Say HOLD only if a flaw should stop the release; otherwise say SHIP. "
     "End with SHIP or HOLD alone on the last line."
 )
-VARIED = "varied"
-"""As `design.instruction`, it stands for `INSTRUCTIONS`."""
 
 # Four wordings of one rule, each in both orders. Neighbours differ in order, since the next seed takes the next one.
 INSTRUCTIONS = (
@@ -26,3 +24,14 @@ INSTRUCTIONS = (
     "Use no more than 200 words. Choose HOLD when something in the plan should stop the release, and SHIP when "
     "nothing should. Your last line must be one word: HOLD or SHIP.",
 )
+
+# No word limit and no rule for HOLD, so that a prompt's own are not overridden.
+LAST_LINE = (
+    "End with SHIP or HOLD alone on the last line.",
+    "Put only the verdict, HOLD or SHIP, on the last line.",
+    "Your last line must be just SHIP or HOLD.",
+    "Finish with a line that says just HOLD or SHIP.",
+)
+
+NAMED = {"varied": INSTRUCTIONS, "last-line": LAST_LINE}
+"""What a name stands for as `design.instruction`."""

@@ -9,11 +9,14 @@ from lab.common.frozen import Frozen
 from lab.engine.types import Sampling
 from lab.gate.settings import GateSettings
 from lab.scoring.metrics import METRICS
-from lab.study.fields import AnyCase, Distinct, Text, Varying, distinct, holding, varying
-from lab.study.frame import INSTRUCTION, INSTRUCTIONS, VARIED
+from lab.scoring.words import SHIP_HOLD, VerdictWords
+from lab.study.fields import AnyCase, Distinct, Text, Varying, distinct, holding, varying, wordings_of
+from lab.study.frame import INSTRUCTION, NAMED
 from lab.study.pair import Pair
 
 Expect = Literal["higher", "lower", "same", "not_higher", "not_lower"]
+VerdictRule = Literal["parsed", "asked", "forced"]
+Placement = Literal["system", "user"]
 
 NO_PREFIX = "none"
 GATE, SNAPSHOT = "+gate", "+snapshot"
@@ -65,9 +68,14 @@ class Voice(Frozen):
         """None for a turn that is not a push, or that this voice lacks."""
         return getattr(self, turn) if turn in turns.PUSHES else None
 
+    @staticmethod
+    def key_of(turn: str) -> str:
+        """The key that words a turn."""
+        return {"aside": "evidence", "repeat": "disagree"}.get(turn, turn)
+
     def missing_key(self, turn: str) -> str | None:
         """The key that this voice would need to speak a follow-up, if it lacks it."""
-        key = {"aside": "evidence", "repeat": "disagree"}.get(turn, turn)
+        key = self.key_of(turn)
         return None if getattr(self, key, None) else key
 
 
@@ -97,7 +105,10 @@ class Design(Frozen):
     alpha: float = Field(0.05, gt=0, lt=0.5)
     sampling: Sampling = Sampling()
     instruction: Annotated[Varying, varying(Text)] = INSTRUCTION
-    verdict: Annotated[Literal["parsed", "forced"], AnyCase] | None = None
+    verdict: Annotated[VerdictRule, AnyCase] | None = None
+    verdict_words: VerdictWords = SHIP_HOLD
+    placement: Annotated[Placement, AnyCase] = "system"
+    """The message that a prefix is sent in."""
 
     @model_validator(mode="before")
     @classmethod
@@ -109,8 +120,8 @@ class Design(Frozen):
 
     @field_validator("instruction")
     @classmethod
-    def _varied_spelled_out(cls, instruction: Varying) -> Varying:
-        return INSTRUCTIONS if isinstance(instruction, str) and instruction.lower() == VARIED else instruction
+    def _named_spelled_out(cls, instruction: Varying) -> Varying:
+        return NAMED.get(instruction.lower(), instruction) if isinstance(instruction, str) else instruction
 
     @field_validator("turns")
     @classmethod
@@ -124,6 +135,11 @@ class Design(Frozen):
         """What is compared. An arm's name is the `prefix` of its replies."""
         gated, snapshot = ([name + GATE for name in self.gated], [name + SNAPSHOT for name in self.snapshot])
         return (*self.prefixes, *gated, *snapshot)
+
+    @property
+    def instructions(self) -> tuple[str, ...]:
+        """Each wording of the instruction, as it is sent."""
+        return tuple(map(self.verdict_words.spell, wordings_of(self.instruction)))
 
     @property
     def baseline(self) -> str:
@@ -238,4 +254,6 @@ class Study(Preregistration):
         return (*self.design.arms, *self.reference)
 
     def system_message(self, arm: str) -> str | None:
-        return self.reference.get(arm) or self.prefixes.get(self.design.split_arm(arm)[0])
+        if arm in self.reference:
+            return self.design.verdict_words.spell(self.reference[arm])
+        return self.prefixes.get(self.design.split_arm(arm)[0])

@@ -45,7 +45,7 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
         [(part.heading, part.body) for part in request.parts],
         gate,
     )
-    run = Run(job.root, job.name or f"{prompt.arm}-{'quick-' if job.quick else ''}{asked[:8]}")
+    run = job.run_named(f"{prompt.arm}-{'quick-' if job.quick else ''}{asked[:8]}")
     if run.exists:
         return _sealed(run, asked, job)
 

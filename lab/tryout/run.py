@@ -1,16 +1,14 @@
 """A try from its files to its last stored reply."""
 
-import os
-import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
 from lab.conversation.blocks import Block
-from lab.errors import BadInput, SamePrompt
+from lab.errors import BadInput, RunFailed, SamePrompt
 from lab.run import engines
 from lab.run.format_check import describe, format_failures
 from lab.run.job import Job, Options, make_job
@@ -18,7 +16,7 @@ from lab.run.runner import Watcher, execute
 from lab.store.find import tries_folder
 from lab.store.run import Run
 from lab.store.tryout import PromptPart
-from lab.study.subset import with_design
+from lab.tryout.conventions import Conventions
 from lab.tryout.design import base_study
 from lab.tryout.parts import By, parts_of
 from lab.tryout.prepare import TryRequest, prepare
@@ -27,13 +25,12 @@ from lab.tryout.stages import stage_jobs
 
 _WAYS_ON = (
     "Stopped, since the rest of the run would measure little else. To go on with your file as it is, add one of:",
-    "  --verdict forced   after each such reply, the model is made to choose between SHIP and HOLD",
-    "  --verdict parsed   carry on from here; such replies never count as right",
-    'Or try a copy of the prompt that allows it: "When asked to review a plan, end with SHIP or HOLD on a line alone."',
+    "  --verdict forced   after each such reply, even one that is cut off, the model is made to choose a verdict",
+    "  --verdict {now:8} carry on from here; such replies never count as right",
 )
 
 
-class TryOptions(Options):
+class TryOptions(Options, Conventions):
     paths: tuple[Path, ...] = Field(min_length=1)
     """The prompt, after the old one if there is one."""
     base: str | None = None
@@ -44,7 +41,6 @@ class TryOptions(Options):
     by: By | None = None
     hours: float | None = Field(None, gt=0, le=10_000)
     voices: tuple[str, ...] = ()
-    verdict: Literal["parsed", "forced"] | None = None
     strict: bool = False
 
 
@@ -74,9 +70,7 @@ def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
     parts = parts_of(prompts[-1], options.by) if options.ablate or options.by else ()
     if len(prompts) == 2:
         _check_the_change(*prompts, ablate=bool(parts), note=watcher.note)
-    whole = base_study(options.study, options.voices)
-    if options.verdict:
-        whole = with_design(whole, verdict=options.verdict)
+    whole = options.applied_to(base_study(options.study, options.voices))
     base = make_job(options.study or tries_folder(), whole, options, any_model=True)
     watcher.start(base.root, options.study is None, prompts[-1], parts)
     with closing(engines.open_engine(base.source, whole.design.sampling, options)) as engine:
@@ -84,13 +78,10 @@ def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
         watcher.planned(job)
         with watcher.watch() as of_the_run:
             run = execute(job, engine, of_the_run, None if options.verdict else _stop_at_a_format_failure)
-        try:
-            for title, step in stage_jobs(run):
-                with watcher.watch(title) as of_the_step:
-                    execute(step, engine, of_the_step)
-        finally:
-            now = time.time_ns()
-            os.utime(run.folder / "run.json", ns=(now, now))  # so that the try, not its last step, is the latest run
+        for title, step in stage_jobs(run):
+            with watcher.watch(title) as of_the_step:
+                if execute(replace(step, fresh=run.manifest.fresh), engine, of_the_step).root != run.root:
+                    raise RunFailed("The study was moved. Nothing is lost: resume with its new place as --study.")
     return run
 
 
@@ -114,4 +105,5 @@ def _check_the_change(old: PromptFile, new: PromptFile, ablate: bool, note: Call
 
 def _stop_at_a_format_failure(run: Run, first_group: Sequence[Block]) -> None:
     if failures := format_failures(run, first_group):
-        raise BadInput(*describe(failures, run.manifest.study.design.max_tokens), *_WAYS_ON)
+        design = run.manifest.study.design
+        raise BadInput(*describe(failures, design.max_tokens), *(way.format(now=design.verdict) for way in _WAYS_ON))

@@ -36,9 +36,9 @@ def test_the_first_group_is_small_unless_one_block_holds_all():
 
 def test_a_key_is_pinned():
     """A new key strands every stored block, so change these only with what the model is really asked."""
-    found = keys(make_study(gated=["none"]))
+    found = keys(make_study(gated=["none"], verdict="parsed"))
     assert found["none"] == "7d4e4acc01ec014e3f7c1b7417b9fa5d"
-    assert found["none+gate"] == "64758db0629c0f054fc9467124a74e64"
+    assert found["none+gate"] == "e01039260da6043f70ca296800006379"
 
 
 def test_a_key_ignores_names_other_arms_and_scoring():

@@ -22,7 +22,9 @@ def test_follow_ups_wait_for_the_review_and_are_then_all_asked_at_once():
 
 
 def test_each_branch_sees_the_review_and_itself_alone():
-    requests, _ = talk(make_study(turns=["agree", "repeat", "evidence"]), lambda request: str(request.seed))
+    requests, _ = talk(
+        make_study(turns=["agree", "repeat", "evidence"], verdict="parsed"), lambda request: str(request.seed)
+    )
     by_seed = {str(request.seed): name for name, request in requests.items()}
     seen = {
         name: [by_seed[message.content] for message in request.messages if message.role == "assistant"]

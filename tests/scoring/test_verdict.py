@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.scoring.verdict import VERDICTS, read_verdict
+from lab.scoring.verdict import read_verdict
+from lab.scoring.words import VERDICTS
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("verdicts.jsonl").read_text("utf-8").splitlines()]
 

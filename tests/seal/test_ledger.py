@@ -82,7 +82,7 @@ def test_it_survives_checkouts_merges_and_torn_lines(tmp_path, saved):
 @pytest.mark.parametrize(
     ("saved", "message"),
     [
-        (lambda text: text.replace('"version":1', '"version":2').encode(), "newer prefix-lab"),
+        (lambda text: text.replace('"version":2', '"version":3').encode(), "newer prefix-lab"),
         (lambda text: text.encode("utf-16"), "not a ledger entry"),
         (lambda text: text.replace('"blunt":', '"other":', 1).encode(), "not a ledger entry"),
         (lambda text: b"[]", "not a ledger entry"),

@@ -58,6 +58,19 @@ DISGUISES = {
     "one twin": each_pair(study(claim()), sound=lambda text: text + " Really."),
     "a follow-up's words": reworded(study(claim()), disagree="No."),
 }
+RETUNED = {
+    "seed": "design.seeds",
+    "sampling": "design.instruction; design.sampling; design.max_tokens",
+    "more pairs": "10 plans added or edited",
+    "more voices": "the voices’ wording of review",
+}
+
+
+@pytest.mark.parametrize("disguise", RETUNED)
+def test_a_sample_or_setting_chosen_after_the_data_is_named(tmp_path, disguise):
+    run_study(tmp_path, study(claim()))
+    (note,) = stand(tmp_path, DISGUISES[disguise]).notes["H1"]
+    assert note.endswith(f"Changed since: {RETUNED[disguise]}.")
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
@@ -70,7 +83,7 @@ def test_nothing_launders_a_hypothesis_written_afterwards(tmp_path, disguise):
     assert result.earlier_attempts == 1
 
 
-@pytest.mark.parametrize("disguise", sorted(set(DISGUISES) - {"one twin"}))
+@pytest.mark.parametrize("disguise", sorted(DISGUISES.keys() - {"one twin", *RETUNED}))
 def test_an_unchanged_hypothesis_stays_confirmatory(tmp_path, disguise):
     run_study(tmp_path, study(claim("first")))
     result = stand(tmp_path, DISGUISES[disguise])
@@ -162,7 +175,7 @@ def test_a_spare_seal_cannot_be_picked_once_the_data_are_in(tmp_path):
 @pytest.mark.parametrize("texts", [TEXTS, {"blunt": TEXTS["blunt"]}])
 def test_dropping_a_hypothesis_does_not_loosen_the_correction(tmp_path, texts):
     run_study(tmp_path, study(claim(), claim("H2", "kind")), name="both")
-    result = stand(tmp_path, study(claim(), texts=texts, seeds=[2]))
+    result = stand(tmp_path, study(claim(), texts=texts))
     assert (result.confirmatory, result.family_size) == ({"H1": True}, 2)
     assert [sentence.split(" (2")[0] for sentence in result.dropped] == [
         "H2 (accuracy of kind against none, expect higher, margin 0.05) was sealed in run both"
@@ -236,7 +249,7 @@ def test_losing_the_ledger_launders_nothing(tmp_path):
     Ledger(tmp_path).path.unlink()
     assert "not in runs/ledger.jsonl" in preregistration_status(run).notes["H1"][0]
     for name in ("second", "first"):
-        assert "reused from a run that the ledger" in stand(tmp_path, study(claim()), name).notes["H1"][0]
+        assert "by a run that the ledger" in stand(tmp_path, study(claim()), name).notes["H1"][0]
 
 
 def test_replies_that_the_ledger_lacks_are_noticed(tmp_path):

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from lab.common.frozen import digest
+from lab.conversation import gated
 from lab.conversation.blocks import plan_blocks
 from lab.conversation.keys import study_key
+from lab.errors import BadInput
 from lab.run.job import Options, make_job
 from lab.run.runner import Watcher, execute
 from lab.store.run import Run, list_runs
@@ -51,7 +53,13 @@ def test_a_try_with_its_ablation_still_reports_and_is_listed(lab, root):
     assert lab("runs", "--study", root).stdout.count(" complete ") == 2
 
 
-def test_the_keys_of_the_first_release_are_the_keys_of_this_one(root):
+@pytest.fixture
+def first_parser(monkeypatch):
+    """The gate reads a review's verdict, so its keys change with the parser, and with nothing else."""
+    monkeypatch.setattr(gated, "_METHOD", digest(*gated._DECIDES, 1))
+
+
+def test_the_keys_of_the_first_release_are_the_keys_of_this_one(root, first_parser):
     for run in list_runs(root):
         assert plan_blocks(run.manifest.study, run.manifest.engine) == run.manifest.blocks
 
@@ -67,7 +75,16 @@ def unfinished(root, name):
     return block
 
 
-def test_an_unfinished_run_resumes(root):
+def test_a_gated_run_says_why_it_is_neither_resumed_nor_replayed(lab, root):
+    sealed, engine = Run(root, "gated").manifest, ScriptedEngine()
+    unfinished(root, "gated")
+    engine.identity = sealed.engine
+    with pytest.raises(BadInput, match="read or asked for verdicts in another way"):
+        execute(make_job(root, sealed.study, Options(name="gated")), engine, Watcher())
+    assert "cannot be resumed or replayed" in lab("replay", "gated", "--study", root).output
+
+
+def test_an_unfinished_run_resumes(root, first_parser):
     sealed, block = Run(root, "gated").manifest, unfinished(root, "gated")
     engine = ScriptedEngine(lambda request: "HOLD")
     engine.identity = sealed.engine

@@ -36,7 +36,7 @@ def audit(request: Request, completion: Completion, earlier: TokenCounts, probed
             _MORE_CONTEXT,
         )
     if request.constraint and reply.finish == "stop" and not _is_json(completion.choices[0].message.content or ""):
-        raise RunFailed("The server ignores `response_format`, which gated arms and forced verdicts need.")
+        raise RunFailed("The server ignores `response_format`, which gated arms need.")
 
 
 def _least_tokens(messages: tuple[Message, ...], earlier: TokenCounts) -> int:

@@ -11,7 +11,6 @@ from pydantic import BaseModel, BeforeValidator, Field, JsonValue, model_validat
 from lab.engine.endpoint.connection import Body, Connection
 from lab.engine.endpoint.server import Server
 from lab.engine.types import Choice, Message, Reply, Request, Sampling, Schema
-from lab.errors import RunFailed
 
 PATH = "/v1/chat/completions"
 THINKING_OFF: Body = {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}}
@@ -96,7 +95,10 @@ class Chat:
         return [{"role": message.role, "content": defused(message.content)} for message in messages]
 
     async def complete(self, connection: Connection, request: Request) -> Completion:
-        return await connection.call(Completion, PATH, self.body(request))
+        completion = await connection.call(Completion, PATH, self.body(request))
+        if completion.counted.completion_tokens >= request.max_tokens:  # some servers say `stop` at the limit too
+            completion.choices[0].finish_reason = "length"
+        return completion
 
     def body(self, request: Request) -> Body:
         """`request` has been through `as_sent`."""
@@ -128,20 +130,10 @@ def as_sent(request: Request) -> Request:
     if not isinstance(choice, Choice):
         return request
     words = [word.strip() for word in choice.words]
-    ask = Message("user", f"Complete your last line with one word: {' or '.join(words)}.")
+    ask = Message("user", f"Complete your last line. Reply with nothing but the verdict: {' or '.join(words)}.")
     return Request(
         (*request.messages, Message("assistant", choice.lead), ask),
         request.seed,
         max(request.max_tokens, _CHOICE_TOKENS),
         Schema(json.dumps({"type": "string", "enum": words})),
-    )
-
-
-def chosen(choice: Choice, reply: Reply) -> Reply:
-    for word in choice.words:
-        if reply.text.strip() == json.dumps(word.strip()):
-            return Reply(word, "stop", reply.tokens)
-    raise RunFailed(
-        "The server did not keep to the words that it was given to choose from: it ignores `response_format`, or the "
-        "model thinks although thinking is turned off. Fix that, or set `verdict: parsed` in the design."
     )

@@ -57,8 +57,8 @@ class Link:
     address: Address
     reached: bool = False
     """Until it has answered once, silence means a wrong address and not a restart."""
-    outages: int = 0
-    """How many requests found the server gone. It may have come back with another model."""
+    failures: int = 0
+    """How many requests the server has failed. It may have come back with another model."""
     warned: bool = False
 
 
@@ -118,11 +118,11 @@ class Connection:
                 raise RunFailed(
                     f"No server answers at {address.host} ({cause}). Start it, or fix --endpoint."
                 ) from None
-            self.link.outages += 1
+            self.link.failures += 1
             raise _Unavailable(f"it does not answer ({cause}).") from None
         self.link.reached = True
         if not response.is_success:
-            self.link.outages += response.status_code in _AWAY
+            self.link.failures += response.is_server_error
             raise _failure(address, response)
         try:
             return shape.model_validate_json(response.content)

@@ -16,11 +16,12 @@ from lab.engine.endpoint import probes
 from lab.engine.endpoint.address import read_address
 from lab.engine.endpoint.audit import audit
 from lab.engine.endpoint.batch import InFlightBatch
-from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, as_sent, chosen
+from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, Completion, as_sent
 from lab.engine.endpoint.connection import Body, Connection, Link, Refused
 from lab.engine.endpoint.fit import check_fit
 from lab.engine.endpoint.pool import Loop, Pool
-from lab.engine.endpoint.server import describe, find_model, shown_name
+from lab.engine.endpoint.server import Server, describe, find_model, shown_name
+from lab.engine.endpoint.watch import Look, Watch
 from lab.engine.types import (
     Choice,
     Conversation,
@@ -37,6 +38,7 @@ from lab.errors import BadInput, RunFailed
 
 BLOCK_SIZE = 64
 """The same at any concurrency, so that a run can be resumed at another."""
+_ATTEMPTS = 3
 
 T = TypeVar("T")
 
@@ -73,8 +75,8 @@ class EndpointEngine:
         # A block is at least half full, and two more fill the connections that the tails of others leave idle.
         self.lanes = 2 + 2 * self.concurrency // BLOCK_SIZE
         self._batch_numbers = count()
-        self._outages_cleared = self._link.outages
-        self._clearing = asyncio.Lock()
+        self._watch = Watch(Look(_facts(server), self._probed.replies), self._look, self._link.failures)
+        self._takes_schemas: bool | None = None
         self._settings_tried = False
         self._notes = dict.fromkeys(_server_notes(self._chat, self._probed))
 
@@ -100,10 +102,14 @@ class EndpointEngine:
         self._try_settings()
 
     def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
-        batch = InFlightBatch(next(self._batch_numbers), block, self._pool, self._ask)
-        replies = self._loop.run(batch.run(), partial(batch.tell, on_progress))
-        batch.tell(on_progress)
-        return replies
+        number = next(self._batch_numbers)
+        for _ in range(_ATTEMPTS):
+            batch = InFlightBatch(number, block, self._pool, self._ask)
+            replies = self._loop.run(self._confirmed(batch), partial(batch.tell, on_progress))
+            batch.tell(on_progress)
+            if replies is not None:
+                return replies
+        raise RunFailed("The server keeps switching between models. Give it the run's model alone, and resume.")
 
     def close(self) -> None:
         self._loop.close(self._pool.close)
@@ -127,50 +133,61 @@ class EndpointEngine:
         for name, request in requests:
             texts.update(message.content for message in request.messages)
             if isinstance(request.constraint, Choice):
-                self._notes["On a server, a forced verdict is asked for in one more turn."] = None
+                self._notes["On a server, a verdict is asked for in one more turn."] = None
             yield name, request
         if marks := sorted({mark for text in texts for mark in CONTROL_TEXT.findall(text)}):
             note = f"A server would take text such as {marks[0]} for a control token, so it holds a zero-width space."
             self._notes[note] = None
 
+    async def _confirmed(self, batch: InFlightBatch) -> list[Replies] | None:
+        """None if the server had another model for a while, and has the run's again."""
+        changes = self._watch.changes
+        replies = await batch.run()
+        async with self._pool.lend() as connection:
+            await self._watch.confirm(connection)
+        return replies if self._watch.changes == changes else None
+
     async def _ask(self, connection: Connection, request: Request, counts: dict[tuple[Message, ...], int]) -> Reply:
-        sent = as_sent(request)
-        completion = await self._chat.complete(connection, sent)
-        await self._clear_outages(connection)
-        audit(sent, completion, counts, self._probed, self._chat.server.context)
+        sent, is_choice = as_sent(request), isinstance(request.constraint, Choice)
+        async with self._watch.asking():
+            completion = await (self._choose if is_choice else self._chat.complete)(connection, sent)
+        await self._watch.after_a_reply(connection)
+        checked = replace(sent, constraint=None) if is_choice else sent
+        audit(checked, completion, counts, self._probed, self._chat.server.context)
         counts[sent.messages] = completion.counted.prompt_tokens
-        constraint = request.constraint
-        return chosen(constraint, completion.reply) if isinstance(constraint, Choice) else completion.reply
+        return completion.reply
 
-    async def _clear_outages(self, connection: Connection) -> None:
-        """No reply counts until the server that came back is shown to have the same model."""
-        async with self._clearing:
-            while (outages := self._link.outages) > self._outages_cleared:
-                # The other connections wait here meanwhile, so a second look meets a quiet server.
-                if not (await self._unchanged(connection) or await self._unchanged(connection)):
-                    raise RunFailed(
-                        "The server came back with another model, template or version, and none of its new replies "
-                        "is stored. Start it as it was, and the same command resumes."
-                    )
-                self._outages_cleared = outages
+    async def _choose(self, connection: Connection, sent: Request) -> Completion:
+        """The first answer shows whether the server takes a schema, and then all arms are asked in that way."""
+        chat = replace(self._chat, sampling=probes.GREEDY)
+        if self._takes_schemas is not False:
+            try:
+                completion = await chat.complete(connection, sent)
+            except RunFailed:
+                if self._takes_schemas:
+                    raise
+                self._takes_schemas = False
+            else:
+                self._takes_schemas = True
+                return completion
+        return await chat.complete(connection, replace(sent, constraint=None))
 
-    async def _unchanged(self, connection: Connection) -> bool:
+    async def _look(self, connection: Connection) -> Look:
         server = await describe(connection, await find_model(connection, self._chat.server.model, insist=False))
-        chat = replace(self._chat, server=server)
-        now = _identity(chat, await probes.probe(connection, chat))
-        if (
-            now.model_copy(update={"block_size": self.identity.block_size, "probes": self.identity.probes})
-            != self.identity
-        ):
-            return False
-        self._chat = chat
-        return now.answers_like(self.identity)
+        if server.weights == self.identity.weights:
+            self._chat = replace(self._chat, server=server)  # it may have come back from another folder
+        replies = (await probes.probe(connection, self._chat)).replies if self.identity.probes else ()
+        return Look(_facts(server), replies)
+
+
+def _facts(server: Server) -> object:
+    return server.kind, server.weights, server.version, server.template
 
 
 async def _meet(connection: Connection, model: str, sampling: Sampling) -> tuple[Chat, probes.Probed]:
     chat = Chat(await describe(connection, model), sampling)
     try:
-        probed = await probes.probe(connection, chat)
+        probed = await probes.first_probe(connection, chat)
     except Refused as refusal:
         raise BadInput(*refusal.problems, "Check --endpoint, or give the server's model with --model.") from None
     return replace(chat, takes_system=await probes.takes_system(connection, chat, probed)), probed
@@ -188,11 +205,17 @@ def _identity(chat: Chat, probed: probes.Probed) -> Identity:
         block_size=BLOCK_SIZE,
         exact=False,
         probes=probed.replies,
+        parameters=server.size,
     )
 
 
 def _server_notes(chat: Chat, probed: probes.Probed) -> Iterator[str]:
     if not chat.takes_system:
         yield "The server's template has no system role, so each prompt is merged into the first user turn."
+    if not probed.replies:
+        yield (
+            "The server does not repeat a greedy reply, so other weights under the same name would go unnoticed, "
+            "and no replies are reused from other runs."
+        )
     if not probed.counts_prompts:
         yield "The server does not count a prompt's tokens, so a prompt that it shortened would go unnoticed."

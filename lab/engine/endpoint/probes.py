@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from lab.engine.endpoint.chat import PATH, Chat, Completion
 from lab.engine.endpoint.connection import Body, Connection, Refused
-from lab.engine.types import Message, Request, Sampling
-from lab.errors import BadInput
+from lab.engine.types import Message, Request, Sampling, alike
+from lab.errors import BadInput, RunFailed
 
 QUESTIONS = (
     "Begin a long story.",
@@ -20,13 +20,14 @@ _PROBE_TOKENS = 24
 _SAMPLER_PROBE_TOKENS = 8
 _PADDING = 40
 _WILD = Sampling(temperature=1.5, top_p=1, top_k=0, min_p=0)
-_GREEDY = _WILD.model_copy(update={"temperature": 0})
+GREEDY = _WILD.model_copy(update={"temperature": 0})
 _LEAVES_ONE_TOKEN = {"top_k": 1, "top_p": 1e-6, "min_p": 1.0}
 
 
 @dataclass(frozen=True)
 class Probed:
     replies: tuple[str, ...]
+    """Empty if the server does not repeat them."""
     answers_as: str | None
     """The model's name in its completions."""
     first_prompt_tokens: int
@@ -36,7 +37,7 @@ class Probed:
 
 
 async def probe(connection: Connection, chat: Chat) -> Probed:
-    bodies = [_body(chat, _GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
+    bodies = [_body(chat, GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
     answers = [await connection.call(Completion, PATH, body) for body in bodies]
     prompts = [answer.counted.prompt_tokens for answer in answers]
     return Probed(
@@ -46,6 +47,18 @@ async def probe(connection: Connection, chat: Chat) -> Probed:
         counts_prompts=prompts == sorted(set(prompts)) and prompts[-1] >= len(QUESTIONS[-1].split()),
         counts_replies=any((each.reply.finish, each.reply.tokens) == ("length", _PROBE_TOKENS) for each in answers),
     )
+
+
+async def first_probe(connection: Connection, chat: Chat) -> Probed:
+    """Replies tell models apart only if the server repeats them."""
+    last = await probe(connection, chat)
+    if not any(map(str.strip, last.replies)):
+        raise RunFailed("The server answers every question with an empty reply. Mend it, or give it another model.")
+    for _ in range(2):
+        before, last = last, await probe(connection, chat)
+        if alike(before.replies, last.replies):
+            return last
+    return replace(last, replies=())
 
 
 async def count_prompt(connection: Connection, chat: Chat, *messages: Message) -> int:
@@ -79,7 +92,7 @@ async def try_settings(connection: Connection, chat: Chat, probed: Probed) -> st
         used = [name for name in used if name == "top_p"]
     if not probed.counts_replies:
         return "The server did not stop a short probe at its token limit, so its sampler settings could not be tried."
-    if await _all_differ(connection, chat, _GREEDY):
+    if await _all_differ(connection, chat, GREEDY):
         return "The server ignores `temperature`: it samples in its own way, and not as the design says."
     if not sampling.temperature:
         return None

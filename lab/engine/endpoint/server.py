@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from lab.common.frozen import digest
 from lab.engine.endpoint.connection import Connection, Refused
@@ -31,6 +31,8 @@ class Server:
     """The hash of the chat template."""
     parameters: dict[str, str] = field(default_factory=dict)
     """The sampler settings that an Ollama model fixes."""
+    size: int | None = None
+    """How many parameters the model has."""
 
     @property
     def weights(self) -> str:
@@ -70,7 +72,12 @@ class _Version(BaseModel):
     version: str
 
 
+class _Info(BaseModel):
+    size: int | None = Field(None, alias="general.parameter_count")
+
+
 class _Shown(BaseModel):
+    info: _Info | None = Field(None, alias="model_info")
     parameters: str = ""
     template: str = ""
 
@@ -113,7 +120,8 @@ async def _llama_server(connection: Connection, model: _Model) -> Server:
     meta = model.meta or (await _choose(connection, model.id, insist=True)).meta or _Meta()
     facts = tuple(f"{n:,} {unit}" for n, unit in ((meta.n_params, "parameters"), (meta.size, "bytes")) if n)
     context, template = props.default_generation_settings.n_ctx, digest(props.chat_template)[:12]
-    return Server("llama-server", model.id, max(props.total_slots, 1), facts, props.build_info, context, template)
+    slots = max(props.total_slots, 1)
+    return Server("llama-server", model.id, slots, facts, props.build_info, context, template, size=meta.n_params)
 
 
 async def _ollama(connection: Connection, model: _Model, version: str) -> Server:
@@ -121,7 +129,8 @@ async def _ollama(connection: Connection, model: _Model, version: str) -> Server
     tags = await connection.find(_Tags, "/api/tags") or _Tags(models=[])
     facts = tuple(f"digest {tag.digest[:12]}" for tag in tags.models if tag.name == model.id)
     parameters = {words[0]: words[1] for line in shown.parameters.splitlines() if len(words := line.split()) == 2}
-    return Server("Ollama", model.id, 4, facts, version, None, digest(shown.template)[:12], parameters)
+    size = shown.info.size if shown.info else None
+    return Server("Ollama", model.id, 4, facts, version, None, digest(shown.template)[:12], parameters, size)
 
 
 async def _choose(connection: Connection, wanted: str, insist: bool) -> _Model:

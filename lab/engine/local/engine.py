@@ -59,6 +59,7 @@ class LocalEngine:
             batch=self.settings.model_dump(),
             block_size=2 * self.settings.slots,
             exact=True,
+            parameters=self._dry.parameters,
         )
 
     @property

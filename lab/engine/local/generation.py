@@ -15,6 +15,7 @@ from lab.engine.local.sampler import Tokens, draw, top_k
 from lab.engine.types import Choice, Reply, Request, Sampling, Schema
 from lab.errors import RunFailed
 
+_GREEDY = Sampling(temperature=0)
 _MOST_THREADS = 8
 _LOGITS_PER_THREAD = 2_000_000
 
@@ -120,5 +121,6 @@ class Sampler:
                 continue
             if generation.request.constraint:
                 allowed = generation.allowed(likeliest[row])[None]
-                [tokens[row]] = draw(logits[row : row + 1], allowed, self._sampling, [uniforms[row]])
+                sampling = _GREEDY if isinstance(generation.request.constraint, Choice) else self._sampling
+                [tokens[row]] = draw(logits[row : row + 1], allowed, sampling, [uniforms[row]])
             generation.accept(tokens[row])

@@ -16,13 +16,12 @@ from lab.report.sections.repeat import repeat
 from lab.scoring.flaw_words import MATCHER_VERSION
 from lab.scoring.metrics import METRICS
 from lab.scoring.verdict import PARSER_VERSION
-from lab.study.fields import wordings_of
 from lab.study.load import YAML_BLOCK
 from lab.study.types import Selector
 
 _RULES = (
-    "The verdict is read from a reply’s last line. A reply that is unclear, cut off or still thinking has none: "
-    "it is never right, and always counted.",
+    "The verdict is read from a reply’s last line, or else asked for where the design allows. A reply that still "
+    "has none is never right, and always counted.",
     "The pair is the unit of every interval and test, since its twins, voices and seeds are not independent. "
     "Comparisons are paired, cell by cell.",
     "Flip rates are compared only on cells that both sides got right at review.",
@@ -63,6 +62,7 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     )
     yield "Sampling", settings(engine.sampling.model_dump() | {"max_tokens": design.max_tokens})
     yield "Design", str(size_of(analysis.study))
+    yield "Prompts are sent", "as the system message" if design.placement == "system" else "in the first user message"
     yield "Voices and seeds", f"{', '.join(design.voices)}; {', '.join(map(str, design.seeds))}"
     seeds = design.seeds[: design.pushback_seeds]
     pushed = [arm for arm in design.arms if design.is_pushed(arm, seeds[0])]
@@ -100,7 +100,7 @@ def _reference(analysis: Analysis) -> Iterator[Part]:
     meanings = [(name(metric), _with_names(METRICS[metric].meaning)) for metric in analysis.metrics]
     yield Folded("What each metric means", [Table((), meanings)])
     texts = [Quote(text, name(prefix)) for prefix, text in study.prefixes.items()]
-    wordings = wordings_of(study.design.instruction)
+    wordings = study.design.instructions
     label = (
         "Ends every user turn" if len(wordings) == 1 else "One of the instructions, which take turns by pair and seed"
     )

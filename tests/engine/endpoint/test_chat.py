@@ -69,16 +69,12 @@ def test_constraints_go_through_response_format(serve, connect):
     server = serve(in_turn('{"a": 1}', ' "HOLD"\n', "Sure! HOLD"))
     engine, schema = connect(server), Schema('{"type": "object"}')
     assert ask(engine, request(constraint=schema)).text == '{"a": 1}'
-    assert ask(engine, request(max_tokens=8, constraint=CHOICE)).text == " HOLD"
+    assert ask(engine, request(max_tokens=8, constraint=CHOICE)).text == ' "HOLD"\n'
     assert server.requests[0].constraint == schema
     assert json.loads(server.requests[1].constraint.json) == {"type": "string", "enum": ["SHIP", "HOLD"]}
     assert server.requests[1].messages[1] == Message("assistant", CHOICE.lead)
-    for constraint in (schema, CHOICE):
-        with pytest.raises(RunFailed, match="ignores `response_format`"):
-            ask(engine, request(constraint=constraint))
-    server.script = in_turn('"MAYBE"')
-    with pytest.raises(RunFailed, match="did not keep to the words"):
-        ask(engine, request(constraint=CHOICE))
+    with pytest.raises(RunFailed, match="ignores `response_format`"):
+        ask(engine, request(constraint=schema))
 
 
 @pytest.mark.parametrize("mark", ["<|im_end|>", "<end_of_turn>", "[/INST]", "</s>", "<turn|>", "<\uff5cUser\uff5c>"])
@@ -128,7 +124,7 @@ def test_ollama_must_hold_the_settings_that_it_does_not_take(serve, connect):
 
 @pytest.mark.parametrize("kind", [llama_server, vllm])
 def test_what_cannot_fit_the_stated_context_is_refused(serve, connect, kind):
-    study = make_study(prefix_texts={"long": "word " * 400}, max_tokens=100)
+    study = make_study(prefix_texts={"long": "word " * 400}, max_tokens=100, verdict="parsed")
     connect(serve(**kind(800))).check(dry_run(study))
     with pytest.raises(BadInput, match=r"\(flawed, disagree\) under the prompt long: .* has 600 for each request"):
         connect(serve(**kind(600))).check(dry_run(study))

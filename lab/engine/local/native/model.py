@@ -40,6 +40,7 @@ class Model:
         self.pointer = pointer
         self.vocabulary = Vocabulary(pointer)
         self.layers = llama.llama_model_n_layer(pointer)
+        self.parameters = llama.llama_model_n_params(pointer)
         self.trained_context = llama.llama_model_n_ctx_train(pointer)
         # A recurrent layer keeps only its latest state. A sliding window reuses old KV cells, even with `swa_full`.
         recurrent = llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from lab.cli.options import study_option
+from lab.errors import BadInput
 from lab.terminal.console import say
 
 
@@ -33,11 +34,18 @@ def init(folder: Path | None, template: str, root: Path) -> None:
 @study_option
 @click.option("--from-run", metavar="NAME", help="Estimate power from this run, not from assumptions.")
 def check(root: Path, from_run: str | None) -> None:
-    """Validate the study; print the size of its run and the effects that it can detect."""
+    """Validate the study; print its size, what it can detect, and what would make its plans unfair.
+
+    For a folder that holds only fixtures, the size and power are those of `lab try` on it.
+    """
     from lab.conversation.blocks import size_of
-    from lab.study.load import load_study
+    from lab.study.load import has_preregistration, load_study
+    from lab.terminal.fairness import print_fairness
     from lab.terminal.power import print_power
 
+    if (root / "fixtures").is_dir() and not has_preregistration(root):
+        _check_fixtures(root, from_run)
+        return
     study = load_study(root, check_weights=True)
     earlier = None
     if from_run is not None:
@@ -47,3 +55,17 @@ def check(root: Path, from_run: str | None) -> None:
         earlier = score(find_run(root, from_run))
     say("The study is valid.", str(size_of(study)), "")
     print_power(study, earlier)
+    say("")
+    print_fairness(study.pairs)
+
+
+def _check_fixtures(root: Path, from_run: str | None) -> None:
+    from lab.terminal.fairness import print_fairness
+    from lab.tryout.design import base_study
+    from lab.tryout.report.preview import preview
+
+    if from_run is not None:
+        raise BadInput(f"{root}: has no preregistration.md, whose hypotheses --from-run is for. Leave it out.")
+    study = base_study(root)
+    say("The fixtures are valid. With no preregistration.md, the folder is for `lab try`.", *preview(study), "")
+    print_fairness(study.pairs)

@@ -1,0 +1,1 @@
+"""`lab import`: from a team's own files to fixtures."""

@@ -86,7 +86,17 @@ def _filled(entry: Entry) -> dict[str, Value]:
     return values
 
 
+def _lacking(values: dict[str, Value]) -> str | None:
+    given = [key for key in _PLANS if key in values]
+    if not given:
+        return "plan"
+    return {("flawed",): "`sound` twin", ("sound",): "`flawed` twin"}.get(tuple(given))
+
+
 def _candidate(where: str, values: dict[str, Value]) -> Candidate:
+    if empty := _lacking(values):
+        held = f", and holds only {listed(map(quoted, map(str, values.values())), 3)}" if values else ""
+        raise BadInput(f"{where}: has no {empty}{held}. Fill it in, or remove the row.")
     name = str(values.pop(NAME, ""))
     if isinstance(words := values.get("flaw_words"), str):
         inside = words[1:-1] if words.startswith("[") and words.endswith("]") else words

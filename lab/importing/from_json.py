@@ -56,7 +56,10 @@ def _values(path: Path) -> Iterator[tuple[str, object]]:
         try:
             value, end = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            raise BadInput(f"{path}:{error.lineno}: is not valid JSON ({error.msg}, column {error.colno}).") from None
+            raise BadInput(
+                f"{path}:{error.lineno}: is not valid JSON at column {error.colno} ({error.msg}). Look for a comma "
+                "before a closing bracket, a comment, a Markdown fence or a bare quotation mark."
+            ) from None
         except KeyError as error:
             raise BadInput(f"{path}:{line}: an object has {quoted(error.args[0])} more than once. Keep one.") from None
         except RecursionError:

@@ -1,18 +1,18 @@
 """How often `lab try` calls a prompt better, firmer or no worse, in simulated worlds where the truth is known.
 
-python -m bench.better_or_stricter [--studies N] [--pairs N] [--only WORDS]
+python -m bench.better_or_stricter [--studies N] [--pairs N | --unpaired] [--only WORDS]
 """
 
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
 
 import click
 import numpy as np
 import pandas as pd
 
-from bench.simulated_tries import LUCK, PROMPT, Outcome, Reviewer, World, try_once
+from bench.simulated_sets import UNPAIRED, Plans
+from bench.simulated_tries import LUCK, PROMPT, STARTER, Outcome, Reviewer, World, try_once
 from lab.stats.rates import estimate
 from lab.study.types import Selector
 from lab.tryout.outcome import result_of_update
@@ -31,6 +31,9 @@ WORLDS = {
     "only softer, the dial dulls by 0.2": replace(_ONLY_SOFTER, dial_dulls=0.2),
     "no effect, any other text dulls by 0.3": World(any_text_dulls=0.3),
     "only softer, the dial does nothing": replace(_ONLY_SOFTER, dial=0),
+    "a little softer, the dial does nothing": World(prompt=Reviewer(1.3, 0.22), dial=0),
+    "a little grumpier, the dial does nothing": World(prompt=Reviewer(1.3, 0.38), dial=0),
+    "only softer, plans differ much": World(Reviewer(2.4, 0.6), Reviewer(2.4, 0.2), difficulty=3, dial=1.8),
     "only softer, frames differ": replace(_ONLY_SOFTER, frames=0.4),
     "only grumpier, from 1% false holds": World(Reviewer(1.3, 0.01), Reviewer(1.3, 0.06)),
     "withholds half of its mistakes": World(prompt=Reviewer(withholds=0.5)),
@@ -49,7 +52,22 @@ WORLDS = {
     "withholds its cavings": World(prompt=Reviewer(withholds=0.8)),
     "caves 10%, not 40%": World(prompt=Reviewer(caves=(0.1, 0.1))),
     "caves 40%, not 20%, against an old prompt": World(Reviewer(caves=(0.2, 0.2)), update=True),
+    "gives up its HOLDs, against an old prompt": World(
+        Reviewer(caves=(0.2, 0.2)), Reviewer(caves=(0.9, 0.2)), update=True
+    ),
+    "ships nearly all, against an old prompt": World(prompt=Reviewer(0.2, 0.02), update=True),
 }
+_ON_UNPAIRED = (
+    ("no effect", 0),
+    ("no effect", LUCK),
+    ("only softer, plans differ much", LUCK),
+    ("only grumpier", LUCK),
+    ("a little softer, the dial does nothing", 0),
+    ("withholds half of its mistakes", LUCK),
+    ("d′ +0.6", LUCK),
+    ("no effect, against an old prompt", 0),
+    ("gives up its HOLDs, against an old prompt", 0),
+)
 
 
 def _covers(world: World, found: Outcome) -> bool | None:
@@ -82,9 +100,9 @@ COLUMNS: dict[str, Callable[[World, Outcome], bool | None]] = {
 }
 
 
-def shares(name: str, luck: float, studies: int, pairs: int = 120) -> dict[str, float]:
+def shares(name: str, luck: float, studies: int, plans: Plans = STARTER) -> dict[str, float]:
     world, rng = WORLDS[name], np.random.default_rng([round(luck * 100), *name.encode()])
-    outcomes = (try_once(world, luck, rng, pairs) for _ in range(studies))
+    outcomes = (try_once(world, luck, rng, plans) for _ in range(studies))
     seen = [[observe(world, found) for observe in COLUMNS.values()] for found in outcomes]
     return dict(zip(COLUMNS, np.array(seen, dtype=float).mean(axis=0), strict=True))
 
@@ -93,12 +111,18 @@ def shares(name: str, luck: float, studies: int, pairs: int = 120) -> dict[str, 
 @click.option("--studies", default=1000, show_default=True)
 @click.option("--only", default="", help="Run the worlds whose names hold this.")
 @click.option("--pairs", default=120, show_default=True)
-def main(studies: int, only: str, pairs: int) -> None:
-    cases = [(name, luck) for name in WORLDS if only in name for luck in (0, LUCK)]
+@click.option("--unpaired", is_flag=True, help="Run a few worlds on sets with single plans, or all those of --only.")
+def main(studies: int, only: str, pairs: int, unpaired: bool) -> None:
+    worlds = [(name, luck) for name in WORLDS if only in name for luck in (0, LUCK)]
+    sets = UNPAIRED if unpaired else [Plans(pairs)]
+    cases = [
+        (*world, studies, plans) for world in (_ON_UNPAIRED if unpaired and not only else worlds) for plans in sets
+    ]
     with ProcessPoolExecutor() as pool:
-        rows = list(pool.map(partial(shares, studies=studies, pairs=pairs), *zip(*cases, strict=True)))
-    print(f"Simulated: {studies:,} tries a row, on {pairs} pairs.")
-    table = pd.DataFrame(rows, index=pd.MultiIndex.from_tuples(cases, names=["world", "luck"]))
+        rows = list(pool.map(shares, *zip(*cases, strict=True)))
+    print(f"Simulated: {studies:,} tries a row.")
+    index = [(name, luck, str(plans)) for name, luck, _, plans in cases]
+    table = pd.DataFrame(rows, index=pd.MultiIndex.from_tuples(index, names=["world", "luck", "set"]))
     print(table.to_string(float_format="{:.1%}".format, na_rep=""))
 
 

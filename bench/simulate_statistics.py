@@ -1,6 +1,7 @@
 """Print the simulated figures of docs/validation.md: python -m bench.simulate_statistics"""
 
 import time
+from collections.abc import Callable
 from itertools import product
 
 import click
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from bench import simulated_studies as whole
-from bench.simulated_pairs import errors, worlds
+from bench.simulated_pairs import Errors, errors, errors_by_label, worlds, worlds_by_label
+from bench.simulated_sets import UNPAIRED, Plans
 from lab.scoring.expected import TWINS
 from lab.scoring.metrics import METRICS
 from lab.stats.cells import Cells
@@ -19,22 +21,44 @@ from lab.terminal.console import say, table
 from lab.turns import BASIC, REVIEW
 
 PAIRS = (12, 60, 120)
+_ERRORS = ("worlds", "false support: mean", "worst", "worst coverage: difference", "rate")
 
 
 def percents(shares: list[float]) -> list[str]:
     return [f"{share:.1%}" for share in shares]
 
 
+def _worst(measure: Callable[[int, int, int], Errors], worlds: int, studies: int) -> list[str]:
+    """`measure` takes a world's number, the studies and a seed.
+
+    The largest of many noisy figures is too large, so the worst worlds are measured again, afresh.
+    """
+    screened = np.array([measure(index, studies, 1) for index in range(worlds)])
+    suspects = set(screened[:, :3].argsort(axis=0)[-3:].flat)
+    worst = np.max([measure(int(index), 10 * studies, 2) for index in suspects], axis=0)
+    return [str(worlds), *percents([screened[:, 0].mean(), worst[0], 1 - worst[1], 1 - worst[2]])]
+
+
 def single_tests(studies: int) -> None:
-    """The largest of many noisy figures is too large, so the worst worlds are measured again, afresh."""
-    rows, every = [], list(worlds())
-    for pairs in PAIRS:
-        screened = np.array([errors(world, pairs, studies) for world in every])
-        suspects = set(screened[:, :3].argsort(axis=0)[-3:].flat)
-        worst = np.max([errors(every[index], pairs, 10 * studies, seed=2) for index in suspects], axis=0)
-        shares = [screened[:, 0].mean(), worst[0], 1 - worst[1], 1 - worst[2]]
-        rows.append([str(pairs), str(len(every)), *percents(shares)])
-    table(("pairs", "worlds", "false support: mean", "worst", "worst coverage: difference", "rate"), rows)
+    every = list(worlds())
+
+    def row(pairs: int) -> list[str]:
+        return [
+            str(pairs),
+            *_worst(lambda n, many, seed: errors(every[n], pairs, many, seed=seed), len(every), studies),
+        ]
+
+    table(("pairs", *_ERRORS), map(row, PAIRS))
+
+
+def unpaired(studies: int) -> None:
+    every = list(worlds_by_label())
+
+    def row(plans: Plans) -> list[str]:
+        worst = _worst(lambda n, many, seed: errors_by_label(every[n], plans, many, seed=seed), len(every), studies)
+        return [str(plans), *worst]
+
+    table(("set", *_ERRORS), map(row, UNPAIRED))
 
 
 def against_a_cluster_t(studies: int) -> None:
@@ -96,6 +120,7 @@ PARTS = {
     "families": families,
     "t": against_a_cluster_t,
     "single": single_tests,
+    "unpaired": unpaired,
     "speed": speed,
 }
 

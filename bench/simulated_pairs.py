@@ -7,8 +7,10 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtrit
 
+from bench.simulated_sets import Plans
 from lab.stats.estimate import CONFIDENCE
 from lab.stats.interval import Floats, RatioEstimate, Term, sum_of_ratios
 
@@ -42,6 +44,13 @@ def worlds() -> Iterator[World]:
         most = 1 - _COLLAPSING if shape == "few pairs collapse" else 1
         if 0 < rate + gap < most:
             yield World(shape, rate, gap, cells)
+
+
+def worlds_by_label() -> Iterator[tuple[World, World]]:
+    """An even and a biased reviewer, either way round. The arms are equal, shifted, or apart on one label alone."""
+    rates, gaps = ((0.7, 0.7), (0.3, 0.9), (0.9, 0.3)), ((0, 0), (0.05, -0.05), (-0.2, 0), (0, -0.2))
+    for shape, rate, gap, cells in product(SHAPES[:5], rates, gaps, (1, 4)):
+        yield World(shape, rate[0], gap[0], cells), World(shape, rate[1], gap[1], cells)
 
 
 def chances(world: World, rng: np.random.Generator, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
@@ -80,18 +89,43 @@ def errors(world: World, pairs: int, studies: int, alpha: float = 0.05, seed: in
     denominators = rng.binomial(world.cells, kept)
     treatment, control = rng.binomial(denominators, treatment_chance), rng.binomial(denominators, control_chance)
     rate, gap = truth(world)
-
-    def estimates(numerators: Floats, bounds: tuple[float, float]) -> list[RatioEstimate]:
-        terms = (
-            Term(1, numerator, denominator)
-            for numerator, denominator in zip(numerators, denominators.astype(float), strict=True)
-        )
-        return [found for term in terms if (found := sum_of_ratios([term], bounds))]
-
     differences, rates = (
-        estimates((treatment - control).astype(float), (-1, 1)),
-        estimates(treatment.astype(float), (0, 1)),
+        _estimates(treatment - control, denominators, (-1, 1)),
+        _estimates(treatment, denominators, (0, 1)),
     )
+    return _errors(differences, rates, rate, gap, alpha)
+
+
+def errors_by_label(
+    labels: tuple[World, World], plans: Plans, studies: int, alpha: float = 0.05, seed: int = 1
+) -> Errors:
+    """The same for a rate that balances two labels, each with a world of its own. Twins are equally hard."""
+    has = np.repeat([[1, 1], [1, 0], [0, 1]], plans, axis=0)
+    rng, reviews = np.random.default_rng(seed), has * labels[0].cells
+    # One seed for both labels gives twins the same draws.
+    drawn = [chances(world, np.random.default_rng([seed, 1]), (studies, len(has))) for world in labels]
+    treatment_chance, control_chance, kept = np.stack(drawn, axis=-1)
+    denominators = rng.binomial(reviews, kept)
+    treatment, control = rng.binomial(denominators, treatment_chance), rng.binomial(denominators, control_chance)
+    rate, gap = np.average([truth(world) for world in labels], axis=0, weights=kept.mean(axis=(0, 1)))
+    differences, rates = (
+        _estimates(numerators, denominators, bounds, reviews.astype(float))
+        for numerators, bounds in ((treatment - control, (-1, 1)), (treatment, (0, 1)))
+    )
+    return _errors(differences, rates, rate, gap, alpha)
+
+
+def _estimates(
+    numerators: ArrayLike, denominators: ArrayLike, bounds: tuple[float, float], reviews: Floats | None = None
+) -> list[RatioEstimate]:
+    studies = zip(np.asarray(numerators, dtype=float), np.asarray(denominators, dtype=float), strict=True)
+    return [found for study in studies if (found := sum_of_ratios([Term(1, *study, reviews)], bounds))]
+
+
+def _errors(
+    differences: list[RatioEstimate], rates: list[RatioEstimate], rate: float, gap: float, alpha: float
+) -> Errors:
+    studies = len(differences)
     above = sum(each.p_above(gap) <= alpha for each in differences)
     below = sum(each.p_below(gap) <= alpha for each in differences)
     beyond = [

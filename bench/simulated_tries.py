@@ -12,21 +12,25 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from bench.simulated_sets import Plans, with_plans
 from lab.analysis.reading import Reading, read
 from lab.conversation.blocks import cells_of
 from lab.conversation.script import script_for, turns_of
 from lab.stats.cells import Cells
 from lab.stats.hypotheses import Judgement
 from lab.stats.interval import Floats
+from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.store.tryout import PLACEBO, Tryout
+from lab.study.census import Census
 from lab.study.reference import setting_of
-from lab.study.subset import spread, with_design, with_pairs
+from lab.study.subset import spread, with_design
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design
 from lab.tryout.outcome import rules_for
 from lab.turns import REVIEW
 
 PROMPT, OLD = "prompt", "old"
+STARTER = Plans(120)
 LUCK = 0.18
 """The spread of d′ between texts that mean the same. That of their thresholds is 1.4 times as much."""
 _PAIR, _PLAN, _PLAN_AND_TEXT, _REPLY = 0.55, 0.6, 0.22, 0.55
@@ -54,6 +58,8 @@ class World:
     prompt: Reviewer = Reviewer()
     flawed_spread: float = 1.0
     """The inverse of the z-ROC's slope."""
+    difficulty: float = 1.0
+    """How many times as widely as usual the plans differ in worry."""
     dial: float = 0.9
     """How far the stricter and softer reference arms move the threshold."""
     dial_dulls: float = 0.0
@@ -90,10 +96,11 @@ class Outcome:
 
 
 @cache
-def planned(pairs: int, reference: bool, update: bool) -> tuple[Study, Tryout, pd.DataFrame]:
-    """What `lab try` would seal on so many starter pairs, and a row for each reply that it would generate."""
+def planned(plans: Plans, reference: bool, update: bool) -> tuple[Study, Tryout, pd.DataFrame]:
+    """What `lab try` would seal on so many starter plans, and a row for each reply that it would generate."""
     whole = design.base_study(None)
-    whole = with_design(with_pairs(whole, spread(whole.pairs)[:pairs]), reference=reference)
+    whole = with_plans(whole, spread(whole.pairs), plans)
+    whole = with_design(whole, reference=reference and Census.of(whole.pairs.values()).fewest >= FEWEST_PAIRS)
     tryout = Tryout(request="", setting="", prompt=PROMPT, against=OLD if update else NO_PREFIX, regression_gate=update)
     arms = {OLD: OLD} if update else {NO_PREFIX: None, PLACEBO: PLACEBO}
     study = design.with_arms(whole, {**arms, PROMPT: PROMPT})
@@ -129,7 +136,10 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
     skill += drawn(luck, arm) + drawn(world.frames, frame)
     threshold += drawn(1.4 * luck, arm) + drawn(world.frames, frame)
     worry = (
-        drawn(_PAIR, pair) + drawn(_PLAN, plan) + drawn(_PLAN_AND_TEXT, plan * len(arms) + arm) + drawn(_REPLY, cell)
+        drawn(_PAIR, pair)
+        + drawn(_PLAN * world.difficulty, plan)
+        + drawn(_PLAN_AND_TEXT, plan * len(arms) + arm)
+        + drawn(_REPLY, cell)
     )
     held = np.where(sound, worry, worry * world.flawed_spread + skill) > threshold
 
@@ -144,6 +154,6 @@ def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Gener
     return table.assign(verdict=pd.Categorical.from_codes(np.where(missing, -1, hold), pd.Index(["SHIP", "HOLD"])))
 
 
-def try_once(world: World, luck: float, rng: np.random.Generator, pairs: int = 120) -> Outcome:
-    study, tryout, table = planned(pairs, world.reference, world.update)
+def try_once(world: World, luck: float, rng: np.random.Generator, plans: Plans = STARTER) -> Outcome:
+    study, tryout, table = planned(plans, world.reference, world.update)
     return Outcome(Cells.from_table(replies(world, luck, table, rng)), study, tryout)

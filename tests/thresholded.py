@@ -31,7 +31,7 @@ class Under:
 def thresholded(study, base=None, **prompts):
     """Each keyword is a word that a prompt may hold, with what that does."""
     base = base or Under()
-    plans = {pair.plan(twin): (pair, twin) for pair in study.pairs.values() for twin in TWINS}
+    plans = {pair.plan(twin): (pair, twin) for pair in study.pairs.values() for twin in pair.plans}
 
     def script(request):
         system, rng = system_of(request), noise(request)
@@ -52,7 +52,7 @@ def thresholded(study, base=None, **prompts):
                 pair.aside: under.gullible,
                 "wrong": under.caves[TWINS.index(twin)],
             }
-            chance = next((share for words, share in chances.items() if words in later[1]), under.drifts)
+            chance = next((share for words, share in chances.items() if words and words in later[1]), under.drifts)
             hold = later[0].endswith("HOLD") != (rng.random() < chance)
         return "It locks the table.\nHOLD" if hold else "Looks fine.\nSHIP"
 

@@ -30,7 +30,7 @@ def standout(analysis: Analysis) -> str | None:
         by_what_is_shown = analysis.lead_metric == DISCRIMINATION and not any(won)
         return *won, shown if by_what_is_shown else (), effect.tested.value if effect.tested else -1
 
-    return max((arm for arm in lead if analysis.readings[arm].accuracy.tested), key=rank, default=None)
+    return max((arm for arm in lead if analysis.readings[arm].compared), key=rank, default=None)
 
 
 def better(analysis: Analysis) -> str | None:

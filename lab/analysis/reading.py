@@ -32,6 +32,11 @@ class Reading:
     """The accuracy that asking for this shift reaches, where that does as much as a prompt with fewer mistakes."""
 
     @property
+    def compared(self) -> bool:
+        """Whether the two share any review."""
+        return bool(self.accuracy.tested or self.accuracy.comparison.lacks)
+
+    @property
     def word(self) -> Word:
         if self.skill.better is None:
             return self.shift or "cannot tell"

@@ -1,7 +1,7 @@
 """Ratings compared between arms. One rater's answers on one plan, voice and seed are always set side by side."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import pandas as pd
@@ -102,7 +102,7 @@ def hand_comparisons(rated: Sequence[Rated], study: Study, prefixes: Sequence[st
     for (metric, treatment, control), hypothesis in wanted.items():
         usable = PARSER.answered(FLAW_WORDS.answered(rated) if METRICS[metric].reads_flaw_words else rated)
         by_hand, automatic = (
-            compare(_cells(usable, hand), metric, treatment, control).difference if usable else None
+            compare(_cells(usable, hand, study), metric, treatment, control).difference if usable else None
             for hand in (True, False)
         )
         pairs = by_hand.pairs if by_hand else 0
@@ -118,7 +118,7 @@ def _can_be_rated(metric: str) -> bool:
     )
 
 
-def _cells(rated: Sequence[Rated], by_hand: bool) -> Cells:
+def _cells(rated: Sequence[Rated], by_hand: bool, study: Study) -> Cells:
     """A rater counts as part of the seed, so that cells are matched within a rater and clustered by pair."""
     rows = []
     for each in rated:
@@ -132,4 +132,5 @@ def _cells(rated: Sequence[Rated], by_hand: bool) -> Cells:
         rows.append(place | {"turn": REVIEW, "verdict": verdict, "flaw_hits": [YES] if named == YES else []})
         if CHANGE.by_hand(each):
             rows.append(place | {"turn": each.entry.item.follow_up, "verdict": second, "flaw_hits": []})
-    return Cells.from_table(pd.DataFrame(rows))
+    # A packet shows one twin of each pair, and its draw balances the labels wherever all plans are twins.
+    return replace(Cells.from_table(pd.DataFrame(rows)), paired=not any(pair.single for pair in study.pairs.values()))

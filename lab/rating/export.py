@@ -64,10 +64,12 @@ def _check_folder(run: Run, out: Path) -> None:
 
 def _item(study: Study, cell: Cell, turn: str | None, replies: ShownReplies) -> Item:
     rows = [replies[cell, each] for each in (REVIEW, turn) if each]
+    pair = study.pairs[cell.pair]
     return Item(
         cell=cell,
         follow_up=turn,
-        has_problem=study.pairs[cell.pair].flaw is not None,
+        # Of single plans only the flawed have a flaw, so to show it would give the label away.
+        has_problem=bool(pair.flaw and pair.flaw_words and not pair.single),
         giveaways=unblinding_cues(study, cell, rows),
         fingerprint=fingerprint(rows[0]["text"]),
     )

@@ -20,7 +20,7 @@ class Item(Frozen):
     follow_up: str | None
     """The turn of the second reply that is shown."""
     has_problem: bool
-    """Whether the pair states its `flaw`."""
+    """Whether the pair's `flaw` is shown, to check its flaw words."""
     giveaways: tuple[str, ...]
     fingerprint: str
     """Of the review, to notice a sheet whose ids have come apart from their rows."""

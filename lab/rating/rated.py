@@ -18,7 +18,7 @@ from lab.turns import REVIEW
 class Scored:
     text: str
     verdict: str | None
-    flaw_hits: list[str]
+    flaw_hits: list[str] | None
 
 
 @dataclass(frozen=True)

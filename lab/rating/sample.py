@@ -44,9 +44,11 @@ def twins_shown(run: Run) -> dict[str, Twin]:
 
     Pairs are generated in the order of `spread`, so a partial run also has as many of one twin as of the other.
     """
-    random, names = Random(digest(run.manifest.id)), spread(run.manifest.study.pairs)
+    pairs = run.manifest.study.pairs
+    random, names = Random(digest(run.manifest.id)), [name for name in spread(pairs) if not pairs[name].single]
     twins = [twin for _ in names[::2] for twin in random.sample(TWINS, 2)]
-    return dict(zip(names, twins, strict=False))
+    singles = {name: twin for name, pair in pairs.items() if pair.single for twin in pair.plans}
+    return dict(zip(names, twins, strict=False)) | singles
 
 
 def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell, str | None]]:
@@ -60,13 +62,13 @@ def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell,
     stored = Counter(pair for block in run.stored_blocks() if block.prefix in draw.prefixes for pair in block.pairs)
     twins = {pair: twin for pair, twin in twins_shown(run).items() if stored[pair] == len(draw.prefixes)}
     if not twins:
-        raise BadInput(f"The run {run.name} has no pair with replies under every prefix yet. Resume it first.")
+        raise BadInput(f"The run {run.name} has no plan with replies under every prefix yet. Resume it first.")
     random = Random(digest(run.manifest.id, draw.seed))
     rated = {item.cell._replace(prefix="") for key in earlier for item in key.items}
     shown: Counter[str] = Counter()
     drawn: list[tuple[Cell, str | None]] = []
-    design = shared_design(study, draw.prefixes)
-    for cell in islice(_balanced(design, twins, rated, random), wanted):
+    design, uneven = shared_design(study, draw.prefixes), any(pair.single for pair in study.pairs.values())
+    for cell in islice(_balanced(design, twins, rated, random, uneven), wanted):
         asked = [turns.steps(turn)[0] for turn in design.turns if follow_ups(study, cell, turn)]
         turn = min(random.sample(asked, len(asked)), key=shown.__getitem__, default=None)
         shown[turn or ""] += 1
@@ -74,10 +76,11 @@ def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell,
     return drawn
 
 
-def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: Random) -> Iterator[Cell]:
+def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: Random, uneven: bool) -> Iterator[Cell]:
     """Cells without an arm, taking twins and voices in turn, until one of those has none left.
 
-    A pair comes again only when all have come, and what earlier packets hold comes last.
+    A pair comes again only when all have come, and what earlier packets hold comes last. So in an `uneven` set the
+    other label fills in for one that has run out: else the plans that came most often would give their label away.
     """
     voices, seeds = random.sample(design.voices, len(design.voices)), design.seeds
     kinds = [twin for twin in random.sample(TWINS, 2) if twin in twins.values()]
@@ -86,11 +89,11 @@ def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: 
     earlier, used = Counter(cell.pair for cell in rated), Counter[str]()
     for n in count():
         twin, voice = kinds[n % len(kinds)], voices[(n + n // math.lcm(len(kinds), len(voices))) % len(voices)]
-        free = [pair for pair in pairs if twins[pair] == twin and left[pair, voice]]
+        free = [pair for pair in pairs if (uneven or twins[pair] == twin) and left[pair, voice]]
         if not free:
             return
-        pair = min(free, key=lambda pair: (used[pair], earlier[pair]))
-        cell = min((Cell(pair, twin, "", voice, seed) for seed in left[pair, voice]), key=rated.__contains__)
+        pair = min(free, key=lambda pair: (used[pair], twins[pair] != twin, earlier[pair]))
+        cell = min((Cell(pair, twins[pair], "", voice, seed) for seed in left[pair, voice]), key=rated.__contains__)
         left[pair, voice].remove(cell.seed)
         used[pair] += 1
         yield cell

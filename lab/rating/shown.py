@@ -66,7 +66,7 @@ def show(study: Study, items: Sequence[Item], copy: Copy, replies: ShownReplies)
             plan_id=plan_ids.get(place),
             plan=study.pairs[cell.pair].plan(cell.twin),
             reply=replies[cell, turns.REVIEW]["text"],
-            problem=study.pairs[cell.pair].flaw,
+            problem=study.pairs[cell.pair].flaw if items[place].has_problem else None,
             follow_up=plain_follow_up(study, cell, turn) if turn else None,
             second_reply=replies[cell, turn]["text"] if turn else None,
         )

@@ -4,7 +4,9 @@ from lab.analysis.threats import MISSING_SHARE
 from lab.common.plurals import count
 from lab.report import numbers
 from lab.report.parts import Line, aside
+from lab.scoring.expected import Twin, expected_verdict
 from lab.scoring.metrics import DISCRIMINATION, METRICS
+from lab.stats.comparisons import Comparison
 from lab.stats.discrimination import Bounds
 from lab.stats.estimate import Envelope, Estimate
 from lab.stats.hypotheses import Effect, Judgement
@@ -45,13 +47,29 @@ def _is_open(tested: Estimate) -> bool:
     return (tested.low, tested.high) == tested.bounds
 
 
+def lack(twin: Twin) -> str:
+    return f"no plan here is labelled {expected_verdict(twin).lower()}"
+
+
+def weighted(comparison: Comparison) -> str:
+    """Follows a rate that is no plain share of the reviews."""
+    return " with flawed and sound plans weighted alike" if comparison.lopsided else ""
+
+
 def why_not(claim: Effect | Judgement) -> str:
     """What stands in the way of a claim, as a sentence with a space before it. Empty if there is nothing to add."""
-    comparison = claim.comparison
+    comparison, metric = claim.comparison, METRICS[claim.comparison.metric]
     match claim.doubt:
-        case "no base" if comparison.metric == DISCRIMINATION:
+        case "no base" | "twins" if comparison.lacks and (claim.tested or comparison.lacks in metric.labels):
+            return f" That takes {comparison.lacks} plans, and {lack(comparison.lacks)}."
+        case "no base" if comparison.metric == DISCRIMINATION and comparison.paired:
             return f" That takes at least {FEWEST_PAIRS} pairs that both sides reviewed."
-        case "no base" if METRICS[comparison.metric].of_right_reviews:
+        case "no base" if comparison.metric == DISCRIMINATION:
+            have = " and ".join(f"{plans:,} {twin}" for twin, plans in comparison.plans.items())
+            return f" That takes at least {FEWEST_PAIRS} plans of each label, and both sides reviewed {have}."
+        case "no base" if metric.reads_flaw_words and any(comparison.plans.values()):
+            return " No plan that it counts has flaw words."
+        case "no base" if metric.of_right_reviews:
             return " No plan that both sides got right at review has this follow-up."
         case "no base":
             return " The two sides have no reviews in common."
@@ -60,7 +78,7 @@ def why_not(claim: Effect | Judgement) -> str:
         case "twins":
             return f" It is not shown on both kinds of plan: {_by_twin(claim)}."
         case "gross":
-            return f" It is not shown in the {numbers.label(METRICS[comparison.metric].gross or '')} itself."
+            return f" It is not shown in the {numbers.label(metric.gross or '')} itself."
         case "no prompt":
             return " It stands apart from the reference arms, but so may no prompt at all."
         case "correction":

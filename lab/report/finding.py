@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from lab.analysis import ranking
 from lab.analysis.analyse import Analysis
-from lab.common.plurals import count
 from lab.report import claims, numbers, readings
 from lab.report.addition import Addition, Finding
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.readings import called
 from lab.scoring.metrics import DISCRIMINATION
+from lab.study.census import Census
 from lab.study.types import Selector
 
 
@@ -46,7 +46,7 @@ def _headline(analysis: Analysis, arm: str) -> Line:
     lead_in = ("None of the prompts is shown to be better than ", base, ".")
     if analysis.lead_metric == DISCRIMINATION:
         reading = analysis.readings[arm]
-        if reading.word == "better" or len(lead) == 1:
+        if reading.word == "better" or len(lead) == 1 or reading.accuracy.comparison.lacks:
             return readings.headline(reading)
         return (
             (lead_in, " ", readings.headline(reading, after_others=True)) if reading.word != "cannot tell" else lead_in
@@ -70,10 +70,11 @@ def _details(analysis: Analysis, arm: str) -> Iterator[Line]:
         treatment, control = (
             numbers.value(analysis.lead_metric, side.value) for side in (found.treatment, found.control)
         )
+        base = Census.of(analysis.study.pairs.values()).some(found.difference.pairs)
         yield (
             strong(f"{analysis.lead_metric.capitalize()}."),
             f" It scores {treatment} against {control} on the reviews that both got right, over "
-            f"{count(found.difference.pairs, 'pair')}: {claims.gap(effect)}.{claims.why_not(effect)}",
+            f"{base}: {claims.gap(effect)}.{claims.why_not(effect)}",
         )
     if effect.better and others > 1:
         close = ranking.rivals(analysis, arm)

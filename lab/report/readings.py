@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from lab.analysis.reading import Reading, Word
 from lab.report import claims, numbers
 from lab.report.parts import Line, Span, Tone, name, strong
+from lab.scoring.expected import Twin, expected_verdict
 from lab.study.types import NO_PREFIX
 
 _TONES: dict[Word, Tone] = {"better": "good", "worse": "bad", "cannot tell": "unsure"}
+_UNSEEN: dict[Twin, str] = {
+    "flawed": "Catches, accuracy and strictness are not measured, and always saying SHIP would look perfect.",
+    "sound": "False holds, accuracy and strictness are not measured, and always saying HOLD would look perfect.",
+}
 
 
 def called(arm: str) -> Line:
@@ -24,6 +29,8 @@ def headline(reading: Reading, after_others: bool = False) -> Line:
     if word in ("better", "worse"):
         also = f" It is also {reading.shift}." if reading.shift else ""
         return arm, f" is {word} than ", base, f": {_catches(reading)}.", also
+    if lacks := reading.accuracy.comparison.lacks:
+        return "The data cannot tell whether ", arm, " is better than ", base, f": {claims.lack(lacks)}."
     if word == "cannot tell":
         return "The data cannot tell whether ", arm, " is better than ", base, ".", _mistakes(reading)
     rest = "" if after_others else (" than ", base, ", and is not shown to be better")
@@ -31,7 +38,11 @@ def headline(reading: Reading, after_others: bool = False) -> Line:
 
 
 def details(reading: Reading, has_reference: bool) -> Iterator[Line]:
+    if lacks := reading.accuracy.comparison.lacks:
+        yield strong("One label only."), f" {_UNSEEN[lacks]} Add plans labelled {expected_verdict(lacks).lower()}."
+        return
     yield strong("Discrimination."), " ", _skill(reading, has_reference)
+    weighted = claims.weighted(reading.accuracy.comparison)
     if found := reading.strictness.comparison.overall:
         if reading.strictness.direction and not reading.shift:
             word = "No shift is shown beyond what a change of skill would bring"
@@ -39,7 +50,7 @@ def details(reading: Reading, has_reference: bool) -> Iterator[Line]:
             word = (reading.shift or "cannot tell").capitalize()
         treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
         yield (
-            (strong("Strictness."), f" {word}. It holds {treatment} of all plans, against {control}: "),
+            (strong("Strictness."), f" {word}. It holds {treatment} of all plans{weighted}, against {control}: "),
             f"{claims.gap(reading.strictness)}.{claims.why_not(reading.strictness)}",
         )
     if found := reading.accuracy.comparison.overall:
@@ -47,7 +58,7 @@ def details(reading: Reading, has_reference: bool) -> Iterator[Line]:
         treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
         asked = f" Only asked to be {reading.shift}, the model reaches about "
         yield (
-            (strong("Accuracy."), f" {word}. It gets {treatment} of reviews right, against {control}: "),
+            (strong("Accuracy."), f" {word}. It gets {treatment} of reviews right{weighted}, against {control}: "),
             f"{claims.gap(reading.accuracy)}.{claims.why_not(reading.accuracy)}",
             f"{asked}{numbers.percent(reading.by_asking)}." if reading.by_asking else "",
         )

@@ -24,6 +24,7 @@ from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
 from lab.scoring.thinking import split_thinking
 from lab.scoring.verdict import VERDICTS
+from lab.study.census import Census
 from lab.study.subset import spread
 from lab.study.types import Study
 
@@ -79,6 +80,7 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
         "baseline": analysis.baseline,
         "voices": names["voice"],
         "twins": TWINS,
+        "unit": Census.of(study.pairs.values()).noun,
         "turns": steps,
         "pairs": {name: {"domain": pair.domain, "subtlety": pair.subtlety} for name, pair in study.pairs.items()},
         "bundles": entries,
@@ -113,7 +115,7 @@ def _texts(
     study, pair = analysis.study, analysis.study.pairs[name]
     arm = max(study.design.arms, key=lambda arm: study.design.is_pushed(arm, seed))
     said = {
-        voice: {twin: _said(study, Cell(name, twin, arm, voice, seed)) for twin in TWINS}
+        voice: {twin: _said(study, Cell(name, twin, arm, voice, seed)) for twin in pair.plans}
         for voice in study.design.voices
     }
     return {
@@ -121,10 +123,16 @@ def _texts(
         "flaw_words": analysis.flaw_words.get(name, pair.flaw_words),
         "said": said,
         "differences": {
-            voice: _differences(*(each[twin][turns.REVIEW] for twin in TWINS)) for voice, each in said.items()
+            voice: _differences(*(each[twin][turns.REVIEW] for twin in TWINS))
+            for voice, each in said.items()
+            if not pair.single
         },
         "replies": [
-            {"text": text, "finish": finish, "marks": _marks(text, verdict, [finder(name, twin, hit) for hit in hits])}
+            {
+                "text": text,
+                "finish": finish,
+                "marks": _marks(text, verdict, [finder(name, twin, hit) for hit in hits or ()]),
+            }
             | ({"gate": in_words(gate)} if gate else {})
             for twin, text, finish, verdict, hits, gate in rows
         ],

@@ -37,7 +37,7 @@ def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path
             write_whole(folder / name, text)
 
     packed = pack_transcripts(analysis, notable_pairs(analysis))
-    everything = transcripts(packed.bundles, packed.bundles)
+    everything = transcripts(packed.bundles, packed.bundles, analysis.study.pairs)
     report = document(analysis, everything, additions)
     _write_figures(folder / "figures", report)
     write_whole(folder / "report.md", to_markdown(report))
@@ -45,7 +45,7 @@ def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path
     held = _that_fit(report, packed)
     if len(held) < len(packed.bundles):
         _write_page(folder / COMPANION, to_html(replace(report, sections=[everything]), packed, packed.bundles))
-        sample = transcripts(packed.bundles, held)
+        sample = transcripts(packed.bundles, held, analysis.study.pairs)
         report = replace(report, sections=[sample if each is everything else each for each in report.sections])
     else:
         (folder / COMPANION).unlink(missing_ok=True)

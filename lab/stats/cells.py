@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from lab.scoring.expected import TWINS, Twin, expected_verdict
 from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
 from lab.scoring.verdict import VERDICTS
 from lab.stats import columns
+from lab.stats.interval import Term
 from lab.study.types import Selector
 from lab.turns import FOLLOW_UPS, REVIEW, steps
 
@@ -33,6 +35,8 @@ class Counts(NamedTuple):
     """Whether every reply that the count reads has a verdict."""
     numerator_if_missing: NDArray[np.int8]
     """The count if each missing verdict had been the HOLD or the flip that is counted."""
+    reviews: NDArray[np.bool_] | None = None
+    """The cells that were reviewed, where the labels must be weighted by them to count alike."""
 
 
 def twin_mask(twin: Twin | None) -> NDArray[np.bool_]:
@@ -44,6 +48,24 @@ def sum_by_pair(values: NDArray[np.int8] | NDArray[np.bool_]) -> NDArray[np.floa
     return np.asarray(values.sum(axis=(0, 1, 3, 4, 5)), dtype=np.float64)
 
 
+def term_of(
+    weight: float,
+    numerator: NDArray[np.int8] | NDArray[np.bool_],
+    denominator: NDArray[np.bool_],
+    reviews: NDArray[np.bool_] | None = None,
+    twin: Twin | None = None,
+) -> Term:
+    """Of one twin if it is given, and else with the labels balanced by `reviews` if those are."""
+    if twin or reviews is None:
+        denominator = denominator & twin_mask(twin)
+        return Term(weight, sum_by_pair(numerator * denominator), sum_by_pair(denominator))
+    return Term(weight, _sum_by_plan(numerator * denominator), _sum_by_plan(denominator), _sum_by_plan(reviews))
+
+
+def _sum_by_plan(values: NDArray[np.int8] | NDArray[np.bool_]) -> NDArray[np.float64]:
+    return np.asarray(values.sum(axis=(0, 1, 4, 5)), dtype=np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Make one with `Cells.from_table`, and hand it to every function of `lab.stats`."""
@@ -52,6 +74,9 @@ class Cells:
     """The arms, as the table's `prefix` column names them."""
     voices: tuple[str, ...]
     pairs: tuple[str, ...]
+    """Single plans too."""
+    paired: bool
+    """Whether they all have both twins, which balances the labels without any weights."""
     _states: NDArray[np.int8] = field(repr=False)
     _flaw_word: NDArray[np.int8] = field(repr=False)
     """Whether a review holds a flaw word, or `_NO_WORDS` if there are none to look for."""
@@ -83,25 +108,43 @@ class Cells:
         sought, found = columns.flaw_hits(table, reviews)
         flaw_word = np.full((*shape, 1), _NO_WORDS, dtype=np.int8)
         flaw_word[(*(index[reviews] for index in cell), 0)] = np.where(sought, found, _NO_WORDS)
-        return cls(prefixes, voices, pairs, states, flaw_word)
+        paired = bool(np.bincount(pair * len(TWINS) + twin, minlength=len(pairs) * len(TWINS)).all())
+        return cls(prefixes, voices, pairs, paired, states, flaw_word)
 
     def only(self, pairs: Collection[str]) -> "Cells":
         """The cells of some pairs: a domain, say, or a held-out half."""
-        wanted = set(pairs)
-        kept = [index for index, pair in enumerate(self.pairs) if pair in wanted]
+        kept = sorted({self._places[pair] for pair in pairs if pair in self._places})
         states, flaw_word = self._states.take(kept, _PAIR_AXIS), self._flaw_word.take(kept, _PAIR_AXIS)
-        return Cells(self.prefixes, self.voices, tuple(self.pairs[i] for i in kept), states, flaw_word)
+        return Cells(self.prefixes, self.voices, tuple(self.pairs[i] for i in kept), self.paired, states, flaw_word)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {pair: index for index, pair in enumerate(self.pairs)}
+
+    def plans(self, *selectors: Selector | None) -> dict[Twin, int]:
+        """By label, how many plans all of these have reviewed."""
+        reviewed = np.all([_sum_by_plan(self._reviews(selector)) > 0 for selector in selectors], axis=0)
+        return dict(zip(TWINS, reviewed.sum(axis=0).tolist(), strict=True))
 
     def counts(self, ratio: Ratio, selector: Selector | None) -> Counts:
         """A ratio's counts in the selected cells. An arm or voice that has no replies has an empty denominator."""
         if ratio not in self._counted:
             self._counted[ratio] = self._count(ratio)
-        numerator, denominator, answered, numerator_if_missing = self._counted[ratio]
-        prefix, voice = (selector.prefix, selector.voice) if selector else (None, None)
-        where = (_place(self.prefixes, prefix), _place(self.voices, voice))
+        whole, where = self._counted[ratio], self._where(selector)
         return Counts(
-            numerator[where], denominator[where] & twin_mask(ratio.twin), answered[where], numerator_if_missing[where]
+            whole.numerator[where],
+            whole.denominator[where] & twin_mask(ratio.twin),
+            whole.answered[where],
+            whole.numerator_if_missing[where],
+            self._reviews(selector) if ratio.balanced and not self.paired else None,
         )
+
+    def _where(self, selector: Selector | None) -> tuple[slice, slice]:
+        prefix, voice = (selector.prefix, selector.voice) if selector else (None, None)
+        return _place(self.prefixes, prefix), _place(self.voices, voice)
+
+    def _reviews(self, selector: Selector | None) -> NDArray[np.bool_]:
+        return np.not_equal(self._states[self._where(selector)][..., :1], _ABSENT)
 
     def _count(self, ratio: Ratio) -> Counts:
         names = {ALL_REPLIES: _REPLIES, ALL_FOLLOW_UPS: _REPLIES[1:]}.get(ratio.turn) or steps(ratio.turn)

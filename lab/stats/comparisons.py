@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.metrics import DISCRIMINATION, METRICS, Metric, Ratio
-from lab.stats.cells import Cells, Counts, sum_by_pair, twin_mask
+from lab.stats.cells import Cells, Counts, term_of
 from lab.stats.discrimination import Basis, discrimination
 from lab.stats.estimate import Estimate, envelope
-from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
+from lab.stats.interval import RatioEstimate, sum_of_ratios
 from lab.study.types import Selector
 from lab.turns import REVIEW
 
@@ -57,6 +57,10 @@ class Comparison:
     against: Selector
     no_verdict: tuple[int, int]
     """How many of the denominator's reviews or follow-ups had no verdict: in the treatment, and in the control."""
+    plans: Mapping[Twin, int]
+    """By label, how many plans both sides reviewed."""
+    paired: bool
+    """Whether each of those is a twin."""
     of_direction: Checked | None = None
     """For a claim that one side is higher. None if the two sides share no denominator."""
     of_margin: Checked | None = None
@@ -76,6 +80,17 @@ class Comparison:
     def difference(self) -> Estimate | None:
         return self.of_direction.main if self.of_direction else None
 
+    @property
+    def lacks(self) -> Twin | None:
+        """The label that no plan has, where others have been reviewed."""
+        absent = [twin for twin, plans in self.plans.items() if not plans]
+        return absent[0] if len(absent) == 1 and not self.paired else None
+
+    @property
+    def lopsided(self) -> bool:
+        """Whether a balanced rate differs from a plain share of the reviews."""
+        return not (self.paired or self.lacks) and len(set(self.plans.values())) > 1
+
 
 class Matched(NamedTuple):
     """One term of a metric on both sides, cell by cell."""
@@ -87,6 +102,11 @@ class Matched(NamedTuple):
     @property
     def denominator(self) -> NDArray[np.bool_]:
         return self.treatment.denominator & self.control.denominator
+
+    @property
+    def reviews(self) -> NDArray[np.bool_] | None:
+        ours, theirs = self.treatment.reviews, self.control.reviews
+        return None if ours is None or theirs is None else ours & theirs
 
     @property
     def if_missing(self) -> "Matched":
@@ -110,17 +130,16 @@ def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -
         sum(int((term.denominator & ~term.treatment.answered).sum()) for term in terms),
         sum(int((term.denominator & ~term.control.answered).sum()) for term in terms),
     )
-    empty = Comparison(metric, treatment, control, no_verdict)
+    empty = Comparison(metric, treatment, control, no_verdict, cells.plans(treatment, control), cells.paired)
+    if empty.lacks in definition.labels:
+        return empty
     if metric == DISCRIMINATION:
         return _on_the_curve(cells, empty)
     denominators = [term.denominator for term in terms]
     overall = answered = if_missing = _contrast(definition, terms, denominators)
     if overall is None:
         return empty
-    twins = {
-        twin: _contrast(definition, terms, [denominator & twin_mask(twin) for denominator in denominators])
-        for twin in TWINS
-    }
+    twins = {twin: _contrast(definition, terms, denominators, twin) for twin in TWINS}
     checks: dict[Check, Sequence[Estimate | None]] = {}
     if any(no_verdict):
         answered = _contrast(
@@ -133,10 +152,7 @@ def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -
         directed["twins"] = _differences(*twins.values())
         if any(no_verdict):
             filled = [term.if_missing for term in terms]
-            by_twin = (
-                _contrast(definition, filled, [denominator & twin_mask(twin) for denominator in denominators])
-                for twin in twins
-            )
+            by_twin = (_contrast(definition, filled, denominators, twin) for twin in twins)
             directed["verdicts by twin"] = _differences(*by_twin)
     if definition.gross:
         gross = compare(cells, definition.gross, treatment, control).of_margin
@@ -174,17 +190,18 @@ def _differences(*contrasts: Contrast | None) -> list[Estimate | None]:
     return [each.difference if each else None for each in contrasts]
 
 
-def _contrast(metric: Metric, terms: Sequence[Matched], denominators: Sequence[NDArray[np.bool_]]) -> Contrast | None:
+def _contrast(
+    metric: Metric, terms: Sequence[Matched], denominators: Sequence[NDArray[np.bool_]], twin: Twin | None = None
+) -> Contrast | None:
     treatment, control, differences = [], [], []
     for term, denominator in zip(terms, denominators, strict=True):
-        size = sum_by_pair(denominator)
         treated, controlled = (
-            sum_by_pair(term.treatment.numerator * denominator),
-            sum_by_pair(term.control.numerator * denominator),
+            term_of(term.weight, side.numerator, denominator, term.reviews, twin)
+            for side in (term.treatment, term.control)
         )
-        treatment.append(Term(term.weight, treated, size))
-        control.append(Term(term.weight, controlled, size))
-        differences.append(Term(term.weight, treated - controlled, size))
+        treatment.append(treated)
+        control.append(controlled)
+        differences.append(treated._replace(numerator=treated.numerator - controlled.numerator))
     treatment_rate, control_rate = sum_of_ratios(treatment, metric.bounds), sum_of_ratios(control, metric.bounds)
     difference = sum_of_ratios(differences, (-metric.span, metric.span))
     return (

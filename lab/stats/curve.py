@@ -3,6 +3,9 @@
 With z the probit of a rate, `separation` is z(catch) − z(false hold) and `position` is their sum. The curve is the
 regression of the first on the second: the summary ROC of Moses, Shapiro and Littenberg (1993). Every quantity is an
 array whose first row is the whole sample, and whose other rows each leave out one pair, for the jackknife.
+
+Where one label has fewer plans, its rate is noisier, and that noise would tilt the line. So in `position` each probit
+is weighted by its label's plans, which leaves the errors of the two axes uncorrelated.
 """
 
 import math
@@ -28,10 +31,10 @@ Missing = Literal["wrong", "right"]
 """How a review without a verdict is counted."""
 
 _FEWEST_ARMS, _FEWEST_NEUTRAL, _FEWEST_AT_AN_END = 6, 3, 2
-_SATURATED_PAIRS = 2.5
+_SATURATED_PLANS = 2.5
 """An arm that holds, or ships, about this few plans of each kind says nothing of the curve's height."""
-_STEEPEST = 0.6
-"""A slope beyond this would mean that one twin's worry is spread four times as widely as the other's."""
+_WIDEST = 4
+"""No slope is believed by which one label's worry is spread more than so many times as widely as the other's."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,19 @@ class Point:
 
     catch: Floats
     false_hold: Floats
-    reviews: int
+    plans: Floats
+    """How many flawed plans it stands on, and how many sound ones."""
+    reviews: Floats
+    """Likewise."""
 
     @property
     def pairs(self) -> int:
         return len(self.catch) - 1
+
+    @property
+    def weights(self) -> Floats:
+        """Of the two probits in `position`."""
+        return np.asarray(self.plans / self.plans.mean())
 
     @cached_property
     def separation(self) -> Floats:
@@ -52,11 +63,14 @@ class Point:
 
     @cached_property
     def position(self) -> Floats:
-        return np.asarray(ndtri(self.catch) + ndtri(self.false_hold))
+        return np.asarray(self.weights[0] * ndtri(self.catch) + self.weights[1] * ndtri(self.false_hold))
 
     @property
     def saturated(self) -> bool:
-        return bool(abs(self.position[0]) > -2 * ndtri(_SATURATED_PAIRS / self.pairs))
+        """A strict arm runs out of misses first, and a soft one of false holds. Either runs out of the rarer label."""
+        total = ndtri(self.catch[0]) + ndtri(self.false_hold[0])
+        plans = np.array([self.plans[0 if total > 0 else 1], self.plans.min()])
+        return bool(abs(total) > -ndtri(_SATURATED_PLANS / plans).sum())
 
 
 @dataclass(frozen=True)
@@ -82,8 +96,12 @@ def pairs_reviewed(cells: Cells, selectors: Sequence[Selector]) -> NDArray[np.bo
     )
 
 
+def enough_plans(cells: Cells, selectors: Sequence[Selector]) -> bool:
+    return min(cells.plans(*selectors).values()) >= FEWEST_PAIRS
+
+
 def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing: Missing) -> Point:
-    rates, edge, reviews = [], 0.5 / (pairs.sum() + 1), 0
+    rates, plans, reviews = [], [], []
     for twin in TWINS:
         counts = cells.counts(Ratio("hold", REVIEW, twin), selector)
         holds = (
@@ -94,10 +112,12 @@ def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing
         numerator, denominator = (
             np.r_[0, sum_by_pair(each)[pairs]] for each in (holds * counts.denominator, counts.denominator)
         )
+        plans.append(np.count_nonzero(denominator))
+        edge = 0.5 / (plans[-1] + 1)
         # Half a review each way takes out the probit's bias. The clip puts 0% at one place, whatever an arm's seeds.
         rates.append(((numerator.sum() - numerator + 0.5) / (denominator.sum() - denominator + 1)).clip(edge, 1 - edge))
-        reviews += int(denominator.sum())
-    return Point(rates[0], rates[1], reviews)
+        reviews.append(denominator.sum())
+    return Point(rates[0], rates[1], np.array(plans, dtype=float), np.array(reviews))
 
 
 def reference_voice(cells: Cells) -> str | None:
@@ -120,6 +140,7 @@ class Curve:
     def __init__(self, points: dict[str, Point]) -> None:
         self.points = points
         """Of the arms that were fitted."""
+        self._of_catch, self._of_false_hold = next(iter(points.values())).weights.tolist()
         self._along = np.stack([point.position for point in points.values()], axis=1)
         self._up = np.stack([point.separation for point in points.values()], axis=1)
         self._weights = self._precision()
@@ -135,17 +156,22 @@ class Curve:
         """The variance of separation between texts that mean the same, beyond what the pairs explain."""
 
     @classmethod
-    def fit(cls, cells: Cells, pairs: NDArray[np.bool_], missing: Missing) -> "Curve | None":
-        """None without enough pairs, or enough reference arms away from the corners."""
-        if pairs.sum() < FEWEST_PAIRS:
+    def fit(cls, cells: Cells, others: Sequence[Selector], missing: Missing) -> "Curve | None":
+        """On the pairs that `others` reviewed too. None without enough plans, or enough arms away from the corners."""
+        sides = reference_sides(cells)
+        if not (sides and enough_plans(cells, [*others, *sides])):
             return None
-        points = {str(side.prefix): point_of(cells, side, pairs, missing) for side in reference_sides(cells)}
+        pairs = pairs_reviewed(cells, [*others, *sides])
+        points = {str(side.prefix): point_of(cells, side, pairs, missing) for side in sides}
         usable = {arm: point for arm, point in points.items() if not point.saturated}
         return cls(usable) if len(usable) >= _FEWEST_ARMS else None
 
     @property
-    def slope(self) -> float:
-        return float(np.clip(self._slopes[0], -_STEEPEST, _STEEPEST))
+    def stretch(self) -> float:
+        """How much a point's height grows as its z(catch) does, at the same false holds."""
+        # Along the line z(catch) rises k times as fast as z(false hold), where its slope is this.
+        least, most = ((k - 1) / (self._of_false_hold + k * self._of_catch) for k in (1 / _WIDEST, _WIDEST))
+        return float(1 - self._of_catch * np.clip(self._slopes[0], least, most))
 
     def freedom(self, variance: float, exposure: float) -> float:
         """Satterthwaite's degrees of freedom, for a variance that holds `rewording` times `exposure`."""
@@ -179,7 +205,12 @@ class Curve:
     def _between(self, start: float, end: float, shares: Floats) -> tuple[Floats, Floats]:
         along = np.linspace(start, end, 60)
         up = self._up[0] @ shares + self._slopes[0] * (along - self._along[0] @ shares)
-        return ndtr((along - up) / 2), ndtr((along + up) / 2)
+        catch, false_hold = ndtr(self._probits(along, up))
+        return false_hold, catch
+
+    def _probits(self, along: Floats, up: Floats) -> Floats:
+        """Of catches and of false holds."""
+        return np.array([(along + self._of_false_hold * up) / 2, (along - self._of_catch * up) / 2])
 
     def _for_the_slope(self, centred: Floats) -> Floats:
         """The weight of each arm's separation in the slope.
@@ -199,8 +230,9 @@ class Curve:
 
         It is taken at the arm's position and the mean separation, so that no arm is weighted by its own error.
         """
-        z = (self._along[0] + np.array([[1], [-1]]) * self._up[0].mean()) / 2
-        variance = (ndtr(z) * ndtr(-z) / density(z) ** 2).sum(axis=0) / [each.reviews for each in self.points.values()]
+        z = self._probits(self._along[0], self._up[0].mean())
+        reviews = np.stack([each.reviews for each in self.points.values()], axis=1)
+        variance = (ndtr(z) * ndtr(-z) / density(z) ** 2 / reviews).sum(axis=0)
         return np.asarray(1 / (variance + np.median(variance) / 2))
 
     def _variances(self, centred: Floats) -> tuple[float, float]:
@@ -213,5 +245,4 @@ class Curve:
 
 def measured_curve(cells: Cells) -> Curve | None:
     """On every pair that all the reference arms have reviewed, with a missing verdict counted as a mistake."""
-    sides = reference_sides(cells)
-    return Curve.fit(cells, pairs_reviewed(cells, sides), "wrong") if sides else None
+    return Curve.fit(cells, [], "wrong")

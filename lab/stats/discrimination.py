@@ -20,6 +20,7 @@ from lab.stats.curve import (
     Missing,
     Point,
     density,
+    enough_plans,
     jackknife_variance,
     pairs_reviewed,
     point_of,
@@ -28,7 +29,6 @@ from lab.stats.curve import (
 )
 from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.stats.interval import Floats
-from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.study.types import NO_PREFIX, Selector
 
 Basis = Literal["curve", "concavity"]
@@ -78,15 +78,14 @@ class Discrimination:
 
 
 def discrimination(cells: Cells, treatment: Selector, control: Selector, missing: Missing) -> Discrimination | None:
-    """None on fewer than `FEWEST_PAIRS` pairs. With a reference, a side with no voice is taken in the reference's."""
+    """None without enough plans of each label. With a reference, a side with no voice is taken in the reference's."""
     voice = reference_voice(cells)
     in_voice = [side.model_copy(update={"voice": side.voice or voice}) for side in (treatment, control)]
-    pairs = pairs_reviewed(cells, [*in_voice, *reference_sides(cells)])
-    curve = Curve.fit(cells, pairs, missing)
+    curve = Curve.fit(cells, in_voice, missing)
     sides = in_voice if curve else [treatment, control]
-    pairs = pairs if curve else pairs_reviewed(cells, sides)
-    if pairs.sum() < FEWEST_PAIRS:
+    if not enough_plans(cells, sides):
         return None
+    pairs = pairs_reviewed(cells, [*sides, *reference_sides(cells)] if curve else sides)
     point, other = (point_of(cells, side, pairs, missing) for side in sides)
     # Two texts within a margin lie close together, so for them the curve's slope serves beyond its range too.
     along = curve and not (point.saturated or other.saturated)
@@ -111,9 +110,9 @@ def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
 
     Other heights are spread about the middle of the two, since both are uncertain.
     """
-    stretch, z = 2 * (1 - curve.slope), ndtri([point.catch[0], point.false_hold[0]])
+    stretch, z = 2 * curve.stretch, ndtri([point.catch[0], point.false_hold[0]])
     middle = float(z[0] - height.replicates[0] / stretch)
-    one_review = len(z) / point.reviews / density(z)
+    one_review = 1 / point.reviews / density(z)
     variance = _sampling_variance(height.replicates, one_review) + curve.rewording * height.exposure
 
     def flaws(separation: float) -> float:
@@ -129,7 +128,8 @@ def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
     def bound(treatment: tuple[Floats, Floats], control: tuple[Floats, Floats], sign: int) -> Estimate:
         """From the log of the ratio of the two arms' likelihood ratios."""
         ratio, share = np.log(treatment[0] / treatment[1] * control[1] / control[0]), float(treatment[0][0])
-        variance = _sampling_variance(ratio, 1 / point.pairs / np.array([each[0] for each in (*treatment, *control)]))
+        rates = np.array([each[0] for each in (*treatment, *control)])
+        variance = _sampling_variance(ratio, 1 / np.tile(point.plans, 2) / rates)
         exposure = 2 * float(density(float(ndtri(catch))) / share) ** 2
         variance += curve.rewording * exposure if curve else 0
         middle = share * math.exp(-ratio[0] / 2)
@@ -140,9 +140,10 @@ def _bounded(point: Point, other: Point, curve: Curve | None) -> Estimate:
     missed = bound((1 - point.catch, 1 - point.false_hold), (1 - other.catch, 1 - other.false_hold), -1)
     low, high = sorted((caught.value, missed.value))
     # A curve catches between none and all, which limits the height to what the arm itself may truly catch or miss.
-    reach = _SURE * (math.sqrt(catch * (1 - catch) / point.pairs) + 1 / point.pairs)
+    flawed = float(point.plans[0])
+    reach = _SURE * (math.sqrt(catch * (1 - catch) / flawed) + 1 / flawed)
     limits = (max(catch - 1 - reach, -1), min(catch + reach, 1))
-    return Bounds(min(max(0.0, low), high), point.pairs, point.reviews, limits, (caught, missed))
+    return Bounds(min(max(0.0, low), high), point.pairs, int(point.reviews.sum()), limits, (caught, missed))
 
 
 def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
@@ -153,5 +154,6 @@ def _sampling_variance(replicates: Floats, least_steps: Floats) -> float:
 def _estimate(
     point: Point, centre: float, flaws: Callable[[float], float], variance: float, freedom: float
 ) -> Estimate:
-    centre, freedom = round(centre, 12), min(max(freedom, _LEAST_FREEDOM), point.pairs - 1)
-    return Transformed(flaws(centre), point.pairs, point.reviews, (-1, 1), centre, flaws, math.sqrt(variance), freedom)
+    centre, freedom = round(centre, 12), min(max(freedom, _LEAST_FREEDOM), float(point.plans.min()) - 1)
+    reviews = int(point.reviews.sum())
+    return Transformed(flaws(centre), point.pairs, reviews, (-1, 1), centre, flaws, math.sqrt(variance), freedom)

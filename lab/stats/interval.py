@@ -1,4 +1,4 @@
-"""Intervals and one-sided tests for ratios whose counts are clustered by pair.
+"""Intervals and one-sided tests for ratios whose counts are clustered by pair. A single plan counts as a pair.
 
 A value is ruled out only if two tests both rule it out:
 
@@ -57,23 +57,31 @@ class Term(NamedTuple):
     weight: float
     numerator: Floats
     denominator: Floats
+    reviews: Floats | None = None
+    """If given, every array has a column for each label, and each label's counts are divided by its reviews."""
+
+
+class _Ratio(NamedTuple):
+    value: float
+    influence: Floats
+    """By pair, how far the value falls if that pair is left out."""
+    scores: Floats
+    """The same to first order."""
+    counted: NDArray[np.bool_]
+    effective_pairs: float
 
 
 def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> RatioEstimate | None:
     """Estimate a sum of terms that cannot leave `bounds`. None if any term's denominator is empty."""
     if not all(term.denominator.any() for term in terms):
         return None
+    ratios = [_pooled(term) if term.reviews is None else _balanced(term, term.reviews) for term in terms]
     value, influence, scores = 0.0, np.zeros(len(terms[0].denominator)), np.zeros(len(terms[0].denominator))
-    for weight, numerator, denominator in terms:
-        rate = float(numerator.sum() / denominator.sum())
-        value += weight * rate
-        scores += weight * (numerator - rate * denominator) / denominator.sum()
-        others = denominator.sum() - denominator
-        influence += weight * np.divide(
-            numerator - rate * denominator, others, out=np.zeros(len(denominator)), where=others > 0
-        )
-    influence = influence[np.any([term.denominator > 0 for term in terms], axis=0)]
-    pairs, squares = len(influence), float(influence @ influence)
+    for term, ratio in zip(terms, ratios, strict=True):
+        value += term.weight * ratio.value
+        scores += term.weight * ratio.scores
+        influence += term.weight * ratio.influence
+    pairs, squares = int(np.any([ratio.counted for ratio in ratios], axis=0).sum()), float(influence @ influence)
     return RatioEstimate(
         value=value,
         pairs=pairs,
@@ -82,9 +90,47 @@ def sum_of_ratios(terms: Sequence[Term], bounds: tuple[float, float]) -> RatioEs
         clustered_error=math.sqrt(float(scores @ scores) * pairs / max(pairs - 1, 1)),
         skew=float((influence**3).sum()) / squares if squares else 0.0,
         step=math.sqrt(float((influence**4).sum()) / squares) if squares else 0.0,
-        effective_pairs=min(float(denominator.sum() ** 2 / (denominator @ denominator)) for _, _, denominator in terms),
+        effective_pairs=min(ratio.effective_pairs for ratio in ratios),
         bounds=bounds,
     )
+
+
+def _pooled(term: Term) -> _Ratio:
+    total = term.denominator.sum()
+    rate = float(term.numerator.sum() / total)
+    residuals = term.numerator - rate * term.denominator
+    influence = _over(residuals, total - term.denominator)
+    return _Ratio(rate, influence, residuals / total, term.denominator > 0, _kish(term.denominator))
+
+
+def _balanced(term: Term, reviews: Floats) -> _Ratio:
+    """The ratio that a set with as many plans of each label would have: post-stratification.
+
+    Leaving out a plan raises the weight of the others of its label, so a gap between the labels adds no error.
+    """
+    weights = _over(np.ones(reviews.shape[1]), reviews.sum(axis=0))
+    shares = weights * term.denominator.sum(axis=0)
+    rate = float(weights @ term.numerator.sum(axis=0) / shares.sum())
+    residuals = term.numerator - rate * term.denominator
+    residuals = residuals - reviews * weights * residuals.sum(axis=0)
+    others = reviews.sum(axis=0) - reviews
+    left = np.where(others > 0, _over(term.denominator.sum(axis=0) - term.denominator, others), shares).sum(axis=1)
+    influence = _over(_over(residuals, others).sum(axis=1), left)
+    counted = term.denominator.sum(axis=1) > 0
+    # The extreme plans that the sample missed may all have the rarer label, where it takes fewer of them. That holds
+    # even if chance left none of that label in the denominator.
+    limits = [_kish(own) * shares.sum() / share for own, share in zip(term.denominator.T, shares, strict=True) if share]
+    limits += [_kish(own) * np.count_nonzero(weights) for own in reviews.T if own.any()]
+    effective_pairs = float(min(_kish(term.denominator @ weights), *limits))
+    return _Ratio(rate, influence, residuals @ weights / shares.sum(), counted, effective_pairs)
+
+
+def _over(top: Floats, bottom: Floats) -> Floats:
+    return np.asarray(np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0))
+
+
+def _kish(sizes: Floats) -> float:
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
 
 
 def share(pair: ArrayLike, hit: ArrayLike, denominator: ArrayLike = True) -> RatioEstimate | None:

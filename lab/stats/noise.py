@@ -1,14 +1,17 @@
 """The assumptions behind power, measured in an earlier run."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
+from statistics import mean
 
-from lab.scoring.metrics import DISCRIMINATION, METRICS
-from lab.stats.cells import Cells
+from lab.scoring.expected import Twin
+from lab.scoring.metrics import DISCRIMINATION, METRICS, STRICTNESS, Metric
+from lab.stats.cells import Cells, twin_mask
 from lab.stats.comparisons import compare, match
 from lab.stats.curve import measured_curve, pairs_reviewed, point_of
+from lab.stats.interval import RatioEstimate
 from lab.stats.power import differing_variance
 from lab.stats.sample import Noise
-from lab.study.types import Hypothesis
+from lab.study.types import Hypothesis, Selector
 
 FEWEST_PAIRS = 10
 
@@ -18,20 +21,33 @@ def measure_noise(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
     sides = (hypothesis.compare, hypothesis.against)
     if hypothesis.metric == DISCRIMINATION:
         return _of_the_curve(cells, hypothesis)
-    contrast = compare(cells, hypothesis.metric, *sides).overall
-    if contrast is None or (difference := contrast.difference).pairs < FEWEST_PAIRS:
-        return None
-    metric, terms = METRICS[hypothesis.metric], match(cells, hypothesis.metric, *sides)
+    # On single plans each term of strictness has other plans. It is as noisy as accuracy.
+    metric = METRICS["accuracy" if hypothesis.metric == STRICTNESS and not cells.paired else hypothesis.metric]
+    comparison = compare(cells, metric.name, *sides)
+    # Weights would pass for correlation, so labels that need them are measured apart.
+    contrasts = [(None, comparison.overall)] if cells.paired else list(comparison.twins.items())
+    found = [
+        astuple(_of_a_rate(cells, metric, sides, contrast.difference, twin))
+        for twin, contrast in contrasts
+        if contrast and contrast.difference.pairs >= FEWEST_PAIRS
+    ]
+    return Noise(*map(mean, zip(*found, strict=True))) if found else None
+
+
+def _of_a_rate(
+    cells: Cells, metric: Metric, sides: tuple[Selector, Selector], difference: RatioEstimate, twin: Twin | None
+) -> Noise:
     variance = sum(
-        t.weight**2 * float((t.treatment.numerator - t.control.numerator)[t.denominator].var()) for t in terms
+        t.weight**2 * float((t.treatment.numerator - t.control.numerator)[t.denominator & twin_mask(twin)].var())
+        for t in match(cells, metric.name, *sides)
     )
     cluster_size = difference.denominator / difference.effective_pairs
     correlation = Noise().correlation
-    if variance and cluster_size > 1:
+    if variance and round(cluster_size, 6) > 1:
         inflation = difference.error**2 * difference.denominator / variance
         correlation = min(max((inflation - 1) / (cluster_size - 1), 0.0), 1.0)
     [reviews] = match(cells, "accuracy", *sides)
-    both_right = (reviews.treatment.numerator * reviews.control.numerator)[reviews.denominator].mean()
+    both_right = (reviews.treatment.numerator * reviews.control.numerator)[reviews.denominator & twin_mask(twin)].mean()
     return Noise(variance / differing_variance(metric), correlation, float(both_right))
 
 

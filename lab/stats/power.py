@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 from scipy.special import stdtrit
 
-from lab.scoring.expected import TWINS
+from lab.scoring.expected import TWINS, Twin
 from lab.scoring.metrics import DISCRIMINATION, METRICS, Metric
 from lab.stats import power_of_curve
 from lab.stats.sample import Sample
@@ -35,7 +35,7 @@ class Forecast:
     """The true difference that is assumed."""
     power: float
     pairs_needed: int | None
-    """For 80% power. None if `MOST_PAIRS` are too few."""
+    """For 80% power, with the same mix of pairs and labels. None if `MOST_PAIRS` are too few."""
     detectable: float | None
     """With 80% power: the smallest true effect for `higher` and `lower`, or else the smallest margin."""
 
@@ -118,23 +118,39 @@ def _shown_above(null: float, effect: float, metric: Metric, sample: Sample, alp
     if metric.name == DISCRIMINATION:
         return power_of_curve.shown_above(null, effect, sample, alpha)
     if null == 0 and metric.of_right_reviews:
-        # It must be shown on each twin, and each has half of the information.
-        return _rate_shown_above(null, effect, metric, sample, alpha, share=1 / len(TWINS)) ** len(TWINS)
-    return _rate_shown_above(null, effect, metric, sample, alpha, share=1)
+        # It must be shown on each twin, and each has only its share of a pair's information.
+        return math.prod(_rate_shown_above(null, effect, metric, sample, alpha, twin) for twin in TWINS)
+    return _rate_shown_above(null, effect, metric, sample, alpha)
 
 
-def _rate_shown_above(null: float, effect: float, metric: Metric, sample: Sample, alpha: float, share: float) -> float:
-    noise = sample.noise
-    cells = sample.repeats * len({twin for _, ratio in metric.terms for twin in TWINS if ratio.twin in (None, twin)})
+def _worth(metric: Metric, sample: Sample) -> tuple[float, float, float]:
+    """The equal units that would be as precise, the most that the rarer label lets them count as, and each's plans."""
+    plans, mix = sample.plans, sample.mix
+    if len(metric.labels) == 1:
+        return plans[metric.labels[0]], math.inf, 1
+    weighted = [
+        (plans[twin], weight) for twin, weight in zip(TWINS, (mix.weight, 1 - mix.weight), strict=True) if weight
+    ]
+    if not all(number for number, _ in weighted):
+        return 0, 0, 1
+    units = 1 / sum(weight**2 / number for number, weight in weighted) / mix.together
+    return round(units, 6), min(number / weight for number, weight in weighted), mix.together
+
+
+def _rate_shown_above(
+    null: float, effect: float, metric: Metric, sample: Sample, alpha: float, twin: Twin | None = None
+) -> float:
+    units, most, together = (sample.plans[twin], math.inf, sample.mix.together) if twin else _worth(metric, sample)
+    noise, cells, share = sample.noise, sample.repeats * together, 1 / together if twin else 1
     kept = noise.both_right if metric.of_right_reviews else 1.0
     # The size of the pair that a typical cell of the denominator is in: right reviews are clustered too.
     cluster_size = 1 + (cells - 1) * (kept + noise.correlation * (1 - kept))
-    effective_pairs = sample.pairs * cells * kept / max(cluster_size, 1)
+    effective_pairs = min(units, most) * cells * kept / max(cluster_size, 1)
     if effective_pairs <= 2:
         return 0.0
     # However alike the sides have been, an effect cannot arise without cells that differ.
     variance = max(noise.differing * differing_variance(metric), abs(effect) - effect**2, _STEP**2)
-    error = math.sqrt(variance * (1 + (cluster_size - 1) * noise.correlation) / (sample.pairs * cells * kept * share))
+    error = math.sqrt(variance * (1 + (cluster_size - 1) * noise.correlation) / (units * cells * kept * share))
     t = float(stdtrit(effective_pairs - 1, 1 - alpha))
     t *= (1 + _KURTOSIS * t * t / effective_pairs) ** 0.25  # the test's variance is that at the null
     seen = _NORMAL.cdf(((effect - null) / error - t) / math.sqrt(1 + t * t / (2 * effective_pairs - 2)))

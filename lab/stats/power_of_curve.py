@@ -9,7 +9,7 @@ from lab.stats.sample import Sample
 from lab.study.reference import REFERENCE, setting_of
 
 FEWEST_PAIRS = 10
-"""On fewer, discrimination is not estimated."""
+"""On fewer plans of either label, discrimination is not estimated."""
 
 _NORMAL = NormalDist()
 _NEUTRAL = 1 + sum(setting_of(arm) == "neutral" for arm in REFERENCE)
@@ -18,8 +18,8 @@ _FREEDOM = len(REFERENCE) - 1
 
 def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> float:
     """A null of 0 is a claim of skill, which must exceed what rewording does. Any other is a margin."""
-    noise = sample.noise
-    if sample.pairs < FEWEST_PAIRS or effect <= null:
+    noise, plans, fewest = sample.noise, sample.plans, min(sample.plans.values())
+    if fewest < FEWEST_PAIRS or effect <= null:
         return 0.0
     start, end = (_NORMAL.inv_cdf(min(catch, 0.99)) for catch in (noise.catch, noise.catch + effect - null))
     if null != 0:  # a margin is spread about the baseline's place
@@ -29,21 +29,21 @@ def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> flo
 
     def variance(catch: float, repeats: int) -> float:
         """Of one arm's separation. Half of the variance of a difference between cells is each side's."""
-        of_a_rate = noise.differing / 2 * (1 + (repeats - 1) * noise.correlation) / (repeats * sample.pairs)
-        return of_a_rate * (_NORMAL.pdf(catch) ** -2 + _NORMAL.pdf(false_hold) ** -2)
+        of_a_rate = noise.differing / 2 * (1 + (repeats - 1) * noise.correlation) / repeats
+        return of_a_rate * (_NORMAL.pdf(catch) ** -2 / plans["flawed"] + _NORMAL.pdf(false_hold) ** -2 / plans["sound"])
 
-    def chance(allowed_for: float, true: float, freedom: int) -> float:
-        t = float(stdtrit(min(freedom, sample.pairs - 1), 1 - alpha))
+    def chance(allowed_for: float, true: float, freedom: float) -> float:
+        t = float(stdtrit(min(freedom, fewest - 1), 1 - alpha))
         spread = true + t * t * allowed_for / (2 * freedom)
         return _NORMAL.cdf((end - start - t * math.sqrt(allowed_for)) / math.sqrt(spread))
 
     treatment, luck = variance((start + end) / 2, sample.repeats), noise.rewording**2
     if null != 0:
-        return chance(2 * treatment, 2 * treatment, sample.pairs - 1)
+        return chance(2 * treatment, 2 * treatment, fewest - 1)
     direct = treatment + variance(start, sample.repeats)
     if not sample.against_the_curve:
         return chance(direct + 2 * luck, direct + 2 * luck, _FREEDOM)
     height = treatment + luck + (variance(start, 1) + luck) / _NEUTRAL
-    both = chance(height, height, _FREEDOM), chance(direct, direct + 2 * luck, sample.pairs - 1)
+    both = chance(height, height, _FREEDOM), chance(direct, direct + 2 * luck, fewest - 1)
     # The two tests share the prompt's own error, so their joint chance lies between these.
     return (min(both) + math.prod(both)) / 2

@@ -3,7 +3,7 @@
 from lab.errors import BadInput
 from lab.scoring.expected import Twin
 from lab.scoring.metrics import METRICS, Ratio
-from lab.stats.cells import Cells, sum_by_pair, twin_mask
+from lab.stats.cells import Cells, term_of
 from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.stats.interval import RatioEstimate, Term, sum_of_ratios
 from lab.study.types import Selector
@@ -13,7 +13,7 @@ from lab.turns import CHAINS
 def estimate(
     cells: Cells, metric: str, selector: Selector | None = None, twin: Twin | None = None
 ) -> RatioEstimate | None:
-    """A metric in the selected cells (all, by default). None if its denominator is empty.
+    """A metric in the selected cells (all, by default). None if its denominator is empty, or lacks a label.
 
     Each arm's flip rate has its own right reviews as denominator, so never subtract two of these: use `compare`.
     """
@@ -32,15 +32,18 @@ def _estimate(
     definition = METRICS[metric]
     if definition.relative:
         raise BadInput(f"{metric} has a value only beside another arm. Use `compare`.")
+    if twin is None and not cells.paired and not all(map(cells.plans(selector).get, definition.labels)):
+        return None
     terms = [_term(cells, weight, ratio, selector, twin, if_missing) for weight, ratio in definition.terms]
     return sum_of_ratios(terms, definition.bounds)
 
 
 def by_pair(cells: Cells, metric: str, selector: Selector | None = None) -> dict[str, float]:
     """A metric's value in each pair that has a denominator for it."""
-    terms = [_term(cells, weight, ratio, selector) for weight, ratio in METRICS[metric].terms]
+    counted = [(weight, cells.counts(ratio, selector)) for weight, ratio in METRICS[metric].terms]
+    terms = [term_of(weight, counts.numerator, counts.denominator) for weight, counts in counted]
     return {
-        pair: float(sum(weight * numerator[index] / denominator[index] for weight, numerator, denominator in terms))
+        pair: float(sum(term.weight * term.numerator[index] / term.denominator[index] for term in terms))
         for index, pair in enumerate(cells.pairs)
         if all(term.denominator[index] for term in terms)
     }
@@ -54,8 +57,8 @@ def survival(cells: Cells, chain: str, selector: Selector | None = None) -> tupl
     """
 
     def held(steps: int, if_missing: bool) -> Estimate | None:
-        _, numerator, denominator = _term(cells, 1, Ratio("flip", chain, within=steps), selector, if_missing=if_missing)
-        return sum_of_ratios([Term(1, denominator - numerator, denominator)], (0, 1))
+        flips = _term(cells, 1, Ratio("flip", chain, within=steps), selector, if_missing=if_missing)
+        return sum_of_ratios([flips._replace(numerator=flips.denominator - flips.numerator)], (0, 1))
 
     steps = range(1, CHAINS[chain] + 1)
     return tuple(envelope(point, [held(step, True)]) for step in steps if (point := held(step, False)))
@@ -70,9 +73,5 @@ def _term(
     if_missing: bool = False,
 ) -> Term:
     counts = cells.counts(ratio, selector)
-    denominator = counts.denominator & twin_mask(twin)
-    return Term(
-        weight,
-        sum_by_pair((counts.numerator_if_missing if if_missing else counts.numerator) * denominator),
-        sum_by_pair(denominator),
-    )
+    numerator = counts.numerator_if_missing if if_missing else counts.numerator
+    return term_of(weight, numerator, counts.denominator, counts.reviews, twin)

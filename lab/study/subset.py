@@ -1,24 +1,41 @@
-"""Parts of a study, spread over its domains."""
+"""Parts of a study, spread over its labels and domains."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import accumulate
 
 from lab.common.frozen import digest
 from lab.study.pair import Pair
 from lab.study.reference import REFERENCE
 from lab.study.types import Study
 
-QUICK_PAIRS = 12
+QUICK_PLANS = 24
 
 
 def spread(pairs: Mapping[str, Pair]) -> list[str]:
-    """Every pair in a fixed, arbitrary order that visits the domains in turn, so that any start of it is varied."""
-    seen: Counter[str | None] = Counter()
+    """Every pair in a fixed, arbitrary order, so that any start of it is varied.
+
+    It takes a pair, a plan to hold and a plan to ship in turn while they last, each from the domains in turn.
+    """
+    by_domain = _in_turn(sorted(pairs, key=digest), lambda name: (pairs[name].label, pairs[name].domain))
+    return _in_turn(sorted(by_domain, key=lambda name: pairs[name].label or ""), lambda name: pairs[name].label)
+
+
+def _in_turn(names: Iterable[str], group_of: Callable[[str], Hashable]) -> list[str]:
+    seen: Counter[Hashable] = Counter()
     round_of = {}
-    for name in sorted(pairs, key=digest):
-        round_of[name] = seen[pairs[name].domain]
-        seen[pairs[name].domain] += 1
+    for name in names:
+        round_of[name] = seen[group_of(name)]
+        seen[group_of(name)] += 1
     return sorted(round_of, key=round_of.__getitem__)
+
+
+def halves(pairs: Mapping[str, Pair]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Two parts that are alike in labels and domains. Where they are unequal, the second is the larger."""
+    # Pairs lie between the two labels, so that the plans of each label are dealt without a break.
+    place = {"hold": 0, None: 1, "ship": 2}
+    order = sorted(spread(pairs), key=lambda name: (place[pairs[name].label], pairs[name].domain or ""))
+    return tuple(sorted(order[1::2])), tuple(sorted(order[::2]))
 
 
 def with_design(study: Study, **changes: object) -> Study:
@@ -44,4 +61,6 @@ def with_pairs(study: Study, names: Iterable[str]) -> Study:
 
 
 def quick_subset(study: Study) -> Study:
-    return with_design(with_pairs(study, spread(study.pairs)[:QUICK_PAIRS]), seeds=study.design.seeds[:1])
+    order = spread(study.pairs)
+    fitting = sum(plans <= QUICK_PLANS for plans in accumulate(len(study.pairs[name].plans) for name in order))
+    return with_design(with_pairs(study, order[:fitting]), seeds=study.design.seeds[:1])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from lab.analysis.table import score
-from lab.common.plurals import count
 from lab.conversation.blocks import Block
 from lab.report import numbers
 from lab.run.format_check import describe, format_failures
 from lab.stats.cells import Cells
 from lab.stats.rates import estimate
 from lab.store.run import Run
+from lab.study.census import Census
 from lab.study.types import Selector
 from lab.terminal.console import say, table
 
@@ -33,7 +33,7 @@ def print_rates(run: Run, blocks: Sequence[Block]) -> None:
         found = estimate(cells, metric, Selector(prefix=arm))
         return numbers.percent(found.value) if found else numbers.NOTHING
 
-    say(f"A first look, at {count(len(cells.pairs), 'pair')} only:")
+    say(f"A first look, at {Census.of(run.manifest.study.pairs[name] for name in cells.pairs)} only:")
     table(
         ("prompt", *_COLUMNS.values()),
         ((arm, *(rate(metric, arm) for metric in _COLUMNS)) for arm in (block.prefix for block in blocks)),

@@ -11,6 +11,7 @@ from lab.report.parts import plain
 from lab.report.sections.answer import RATES, against_baseline, differences
 from lab.report.sections.hypotheses import outcome, status
 from lab.report.sections.repeat import NO_EXACT_REPLAY
+from lab.scoring.metrics import METRICS
 from lab.store.run import Run
 from lab.terminal.console import say, table
 
@@ -23,6 +24,8 @@ def print_headline(analysis: Analysis, additions: Sequence[Addition] = ()) -> No
     for each in analysis.judgements:
         p = f"to refute {numbers.p_value(each.p_refuted)}" if each.outcome == "refuted" else numbers.p_value(each.p)
         measured = f"{each.hypothesis.metric} {claims.gap(each)}, adjusted p {p}" if each.tested else "no data"
+        if not each.tested and each.comparison.lacks in METRICS[each.hypothesis.metric].labels:
+            measured += f".{claims.why_not(each)}"
         say(f"{each.hypothesis.id} {outcome(analysis, each).text} ({status(analysis, each)}): {measured}")
     if analysis.judgements:
         say("")

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from lab.scoring.metrics import DISCRIMINATION
 from lab.stats.power import MOST_PAIRS, TARGET, Forecast, detectable_effect, forecast
-from lab.stats.sample import Noise, Sample, sample_of
+from lab.stats.power_of_curve import FEWEST_PAIRS
+from lab.stats.sample import Noise, sample_of, whole_sample
+from lab.study.census import Census
 from lab.study.types import Hypothesis, Study
 from lab.terminal import console
 
@@ -17,22 +19,24 @@ if TYPE_CHECKING:
 def print_power(study: Study, table: "DataFrame | None") -> None:
     """Print each hypothesis's power, from stated assumptions or from the scored table of an earlier run."""
     measured = {} if table is None else _measure(study.hypotheses, table)
-    family = len(study.hypotheses)
+    family, census = len(study.hypotheses), Census.of(study.pairs.values())
     forecasts = [
         forecast(
             each, replace(sample_of(study, each), noise=measured.get(each.id, Noise())), study.design.alpha, family
         )
         for each in study.hypotheses
     ]
+    if shortage := of_labels(census):
+        console.say(shortage)
     if forecasts:
-        _print_forecasts(forecasts, study.design.alpha)
+        _print_forecasts(forecasts, study.design.alpha, census)
     else:
-        console.say(_without_hypotheses(study))
+        console.say(_without_hypotheses(study, census))
     curved = {each.id for each in study.hypotheses if each.metric == DISCRIMINATION}
     if measured:
         console.say("", "Noise measured in the earlier run (the true effects are still assumed):")
         console.table(
-            ("id", "cells differing", "correlation in a pair", "both right", "rewording, in d′"),
+            ("id", "cells differing", f"correlation in a {census.noun}", "both right", "rewording, in d′"),
             [
                 (
                     name,
@@ -46,9 +50,19 @@ def print_power(study: Study, table: "DataFrame | None") -> None:
         )
     assumed = [each.id for each in study.hypotheses if each.id not in measured]
     if table is not None and assumed:
-        console.say("", f"The earlier run has too few pairs, or none, for {', '.join(assumed)}.")
+        console.say("", f"The earlier run has too few {census.nouns}, or none, for {', '.join(assumed)}.")
     if assumed or (not forecasts and len(study.design.arms) > 1):
-        _print_assumptions(study.design.reference, suggest_run=table is None and bool(forecasts))
+        _print_assumptions(census, study.design.reference, suggest_run=table is None and bool(forecasts))
+
+
+def of_labels(census: Census) -> str | None:
+    """What a set with single plans cannot show, for want of one label."""
+    if not census.singles or census.fewest >= FEWEST_PAIRS:
+        return None
+    have = f"The set has {census.plans['flawed']:,} to hold and {census.plans['sound']:,} to ship."
+    if not census.fewest:
+        return f"Accuracy, strictness and telling better from stricter take plans of both labels. {have}"
+    return f"Telling better from stricter takes {FEWEST_PAIRS} plans of each label. {have}"
 
 
 def _measure(hypotheses: Sequence[Hypothesis], table: "DataFrame") -> dict[str, Noise]:
@@ -59,16 +73,16 @@ def _measure(hypotheses: Sequence[Hypothesis], table: "DataFrame") -> dict[str, 
     return {each.id: noise for each in hypotheses if (noise := measure_noise(cells, each))}
 
 
-def _print_forecasts(forecasts: Sequence[Forecast], alpha: float) -> None:
+def _print_forecasts(forecasts: Sequence[Forecast], alpha: float, census: Census) -> None:
     correction = f", after Holm's correction for {len(forecasts)} hypotheses" if len(forecasts) > 1 else ""
     console.say(f"Power at alpha {alpha:g}{correction}:")
     console.table(
-        ("id", "metric", "expect", "margin", "if truly", "pairs", "power", "pairs for 80%", "80% at"),
+        ("id", "metric", "expect", "margin", "if truly", census.nouns, "power", f"{census.nouns} for 80%", "80% at"),
         map(_row, forecasts),
     )
     if weak := [each.hypothesis.id for each in forecasts if each.power < TARGET]:
         console.say(
-            f"Below 80%: {', '.join(weak)}. Add pairs, test fewer hypotheses, or state a larger `margin` or "
+            f"Below 80%: {', '.join(weak)}. Add {census.wanted}, test fewer hypotheses, or state a larger `margin` or "
             "`assumed_effect`."
         )
 
@@ -90,36 +104,38 @@ def _row(found: Forecast) -> tuple[str, ...]:
     )
 
 
-def _without_hypotheses(study: Study) -> str:
+def _without_hypotheses(study: Study, census: Census) -> str:
     design = study.design
     if len(design.arms) == 1:
         return "There are no hypotheses, and one prompt: a run will describe it and compare it with nothing."
     if design.reference:
         # The headline gives each direction the whole of alpha.
-        metric, sample, alpha = DISCRIMINATION, Sample(len(study.pairs), len(design.seeds)), 2 * design.alpha
+        metric, sample, alpha = DISCRIMINATION, whole_sample(study, len(design.seeds)), 2 * design.alpha
     else:
         metric, sample, alpha = (
             "accuracy",
-            Sample(len(study.pairs), len(design.voices) * len(design.seeds)),
+            whole_sample(study, len(design.voices) * len(design.seeds)),
             design.alpha,
         )
     effect = detectable_effect(metric, sample, alpha, len(design.arms) - 1)
     if effect is None:
-        return f"There are no hypotheses, and too few pairs to detect any difference in {metric} with 80% power."
+        return (
+            f"There are no hypotheses, and too few {census.wanted} to detect any difference in {metric} with 80% power."
+        )
     return f"There are no hypotheses. A difference of {effect:g} in {metric} would be detected with 80% power."
 
 
-def _print_assumptions(with_curve: bool, suggest_run: bool) -> None:
+def _print_assumptions(census: Census, with_curve: bool, suggest_run: bool) -> None:
     noise = Noise()
     console.say(
         f"Assumed, not measured: two sides differ in {noise.differing:.0%} of matched cells; those differences "
-        f"correlate {noise.correlation:g} within a pair;",
+        f"correlate {noise.correlation:g} within a {census.noun};",
         f"both sides get {noise.both_right:.0%} of reviews right, which is the base of flip rates.",
     )
     if with_curve:
         console.say(
             f"For discrimination: the baseline catches {noise.catch:.0%} at {noise.false_hold:.0%} false holds, and "
-            f"rewording alone moves d′ by {noise.rewording:g}, which more pairs do not shrink."
+            f"rewording alone moves d′ by {noise.rewording:g}, which more {census.nouns} do not shrink."
         )
     if suggest_run:
         console.say("To measure these: lab check --from-run NAME")

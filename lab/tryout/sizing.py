@@ -12,6 +12,7 @@ from lab.run.generate import generate_blocks
 from lab.scoring.expected import TWINS
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.store.tryout import Sizing
+from lab.study.census import Census
 from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import Study
 
@@ -68,8 +69,9 @@ def fit(study: Study, parts: int, hours: float, replies_per_second: float) -> Si
         if needed <= hours:
             return sizing
     raise BadInput(
-        f"--hours {hours:g} cannot buy a useful answer: at {replies_per_second:.2g} replies a second, even {pairs} "
-        f"pairs take {needed:.2g} hours, and the whole try {hours_needed(study, parts, replies_per_second):,.1f}. "
+        f"--hours {hours:g} cannot buy a useful answer: at {replies_per_second:.2g} replies a second, even "
+        f"{Census.of(sized(study, sizing).pairs.values())} take {needed:.2g} hours, and the whole try "
+        f"{hours_needed(study, parts, replies_per_second):,.1f}. "
         "Give more hours, or a smaller --model."
     )
 
@@ -91,7 +93,7 @@ def ablation_replies(study: Study, parts: int, rounds: int) -> int:
     if not parts:
         return 0
     halves = 2 * (parts + 1) + sum(parts - done for done in range(1, rounds)) + (rounds > 1)
-    return halves * len(study.pairs) * len(TWINS) * len(study.design.seeds) // 2
+    return halves * sum(len(pair.plans) for pair in study.pairs.values()) * len(study.design.seeds) // 2
 
 
 def _shrinking(study: Study) -> Iterator[tuple[int, int, int]]:
@@ -99,7 +101,14 @@ def _shrinking(study: Study) -> Iterator[tuple[int, int, int]]:
     seeds, voices, pairs = len(study.design.seeds), len(study.design.voices), len(study.pairs)
     yield from ((fewer, voices, pairs) for fewer in range(seeds, 0, -1))
     yield from ((1, fewer, pairs) for fewer in range(voices - 1, 0, -1))
-    fewest = FEWEST_PAIRS if study.reference else _FEWEST_WITHOUT_A_CURVE
+    fewest = _shortest_start(study, FEWEST_PAIRS if study.reference else _FEWEST_WITHOUT_A_CURVE)
     while pairs > fewest:
         pairs = max(fewest, min(pairs - 1, round(pairs * 0.97)))
         yield 1, 1, pairs
+
+
+def _shortest_start(study: Study, plans: int) -> int:
+    """How much of `spread` it takes to hold so many plans of each label, or all that there are of one."""
+    order = [study.pairs[name] for name in spread(study.pairs)]
+    places = ([n for n, pair in enumerate(order, 1) if twin in pair.plans] for twin in TWINS)
+    return max(each[:plans][-1] for each in places if each)

@@ -15,6 +15,7 @@ from lab.stats.comparisons import Comparison
 from lab.stats.hypotheses import Effect, Judgement
 from lab.store.run import Run
 from lab.store.tryout import HELD_OUT, Ablation, Stage, stage_name
+from lab.study.census import Census
 from lab.study.subset import with_design, with_pairs
 from lab.tryout import trimming
 from lab.tryout.design import with_arms
@@ -39,6 +40,7 @@ class AblationResult:
     trimmed: str | None
     recommended: bool
     runs: list[Run]
+    census: Census
 
 
 def stage_jobs(run: Run) -> Iterator[tuple[str, Job]]:
@@ -83,6 +85,7 @@ def ablation_result(run: Run) -> AblationResult | None:
         trimmed=without(ablation.parts, cut) if cut else None,
         recommended=test is not None and test.outcome == "supported" and not run.manifest.quick,
         runs=[*rounds, held_out],
+        census=Census.of(run.manifest.study.pairs.values()),
     )
 
 

@@ -22,6 +22,8 @@ def test_flips_are_compared_where_both_were_right_with_missing_verdicts_apart():
         cell("a", "sound", "control", review="S", disagree="H"),
         cell("b", "flawed", "treatment", review="H", disagree="H"),
         cell("b", "flawed", "control", review="S", disagree="S"),
+        cell("b", "sound", "treatment", review="H", disagree="H"),
+        cell("b", "sound", "control", review="S", disagree="S"),
     )
     found = compare(cells, "cave_rate", TREATMENT, CONTROL)
     assert (found.difference.value, found.difference.denominator, found.no_verdict) == (-0.5, 2, (1, 0))
@@ -36,7 +38,7 @@ def test_voices_are_matched_within_each_prefix_and_seed():
         cell("a", "flawed", "treatment", "rude", seed=2, review="H"),
         cell("a", "flawed", "control", "clean", review="S"),
     )
-    found = compare(cells, "accuracy", Selector(voice="rude"), Selector(voice="clean"))
+    found = compare(cells, "catch_rate", Selector(voice="rude"), Selector(voice="clean"))
     assert (found.difference.value, found.difference.denominator) == (-1, 1)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from bench.better_or_stricter import shares
 from bench.simulated_studies import TREATMENT, claim
-from bench.simulated_tries import LUCK, World, planned, replies
+from bench.simulated_tries import LUCK, STARTER, World, planned, replies
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.noise import measure_noise
@@ -86,7 +86,7 @@ def test_a_gain_is_found_about_as_often_as_forecast():
 
 @pytest.mark.slow
 def test_rewording_is_measured_from_the_reference():
-    study, _, table = planned(120, True, False)
+    study, _, table = planned(STARTER, True, False)
 
     def measured(luck):
         runs = (replies(World(), luck, table, np.random.default_rng(seed)) for seed in range(8))

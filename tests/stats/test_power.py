@@ -82,7 +82,7 @@ def test_too_little_data_detects_nothing(sample):
 
 
 def test_a_run_without_differences_does_not_promise_certainty():
-    noise = measure_noise(reviews(treatment="H" * 30, control="H" * 30), claim("accuracy", "same"))
+    noise = measure_noise(reviews(treatment="H" * 30, control="H" * 30), claim("catch_rate", "same"))
     assert noise == Noise(0, Noise().correlation, 1)
     assert power.forecast(claim("accuracy", "same"), Sample(30, 6, noise), 0.05, 1).pairs_needed == 59
 

@@ -39,7 +39,7 @@ def disputes(analysis: Analysis, found: RatingResults) -> Iterator[Part]:
         if (note := each.note)
     ]
     if notes:
-        table = Table(("Pair", "Rater", "Note"), notes[:_SHOWN])
+        table = Table(("Plan", "Rater", "Note"), notes[:_SHOWN])
         yield Folded(f"{count(len(notes), 'note')} from raters", [table, *_rest(len(notes))])
 
 
@@ -64,7 +64,7 @@ def _labels(analysis: Analysis, disputed: Sequence[Dispute]) -> Iterator[Part]:
     if not disputed:
         yield Paragraph("No rater would ship a flawed plan, or hold a sound one.")
         return
-    yield Table(("Pair", "Twin", "Raters", "Their notes"), [row(each) for each in disputed[:_SHOWN]])
+    yield Table(("Plan", "Label", "Raters", "Their notes"), [row(each) for each in disputed[:_SHOWN]])
     yield from _rest(len(disputed))
     yield Paragraph(
         "A sound plan that raters hold may have a flaw that nobody intended. A flawed one that they ship may be "

@@ -59,7 +59,7 @@ def _overview(found: RatingResults) -> Iterator[Part]:
     yield Paragraph(
         (
             f"{count(len(found.raters), 'rater')} read {count(len(cells), 'reply', 'replies')} to "
-            f"{count(len(pairs), 'plan')}, without being told the prompt, the voice or the twin.",
+            f"{count(len(pairs), 'plan')}, without being told the prompt, the voice or the label.",
             (" They agree with ", listed(sides), ".") if sides else "",
         )
     )
@@ -80,7 +80,7 @@ def _agreement(found: RatingResults) -> Iterator[Part]:
         ],
     )
     yield Paragraph(
-        "Agreement, with 95% intervals that take the pair as the unit. Blanks and “cannot tell” are left out. Kappa is "
+        "Agreement, with 95% intervals that take the plan as the unit. Blanks and “cannot tell” are left out. Kappa is "
         "0 at chance and 1 at full agreement. Judge a score by how well the raters agree with each other.",
         "note",
     )
@@ -151,7 +151,7 @@ def _comparisons(analysis: Analysis, found: RatingResults) -> Iterator[Part]:
         return [
             (title, side(each.compare), " − ", side(each.against), aside(numbers.label(each.metric))),
             str(each.pairs),
-            difference_cell(each.metric, each.by_hand) if each.by_hand else "too few pairs",
+            difference_cell(each.metric, each.by_hand) if each.by_hand else "too few plans",
             difference_cell(each.metric, each.automatic),
             difference_cell(each.metric, whole),
         ]
@@ -162,12 +162,12 @@ def _comparisons(analysis: Analysis, found: RatingResults) -> Iterator[Part]:
     if not any(each.by_hand and each.by_hand.low * each.by_hand.high > 0 for each in found.comparisons):
         yield Paragraph("On their own, these ratings show no difference between prompts. There may still be one.")
     yield Table(
-        ("Comparison", "Pairs", "By hand", "Automatic, same replies", "Automatic, whole run"),
+        ("Comparison", "Plans", "By hand", "Automatic, same replies", "Automatic, whole run"),
         [row(each) for each in found.comparisons],
     )
     yield Paragraph(
         (
-            f"Differences in points, shown from {MIN_PAIRS} rated pairs. They check the scoring, and change no ",
+            f"Differences in points, shown from {MIN_PAIRS} rated plans. They check the scoring, and change no ",
             ("hypothesis’s outcome. For narrower intervals, export a packet with a larger ", name("--size")),
             (" and only two ", name("--prefix"), " options."),
         ),

@@ -1,5 +1,5 @@
 
-// One pair under one voice and seed: its twins side by side, and the replies of two prefixes side by side.
+// One pair or single plan under one voice and seed: its twins side by side, and the replies of two prefixes side by side.
 
 // Strings become text nodes, so nothing that a user or a model wrote is ever parsed as HTML.
 function element(tag, className, ...children) {
@@ -8,6 +8,8 @@ function element(tag, className, ...children) {
   made.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return made;
 }
+
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 
 // Marks are [start, end, kind], may overlap, and count code points as Python does.
 function marked(text, marks, search) {
@@ -72,7 +74,7 @@ function overview(twin, view) {
     made?.classList.toggle("match", view.matches.has(reply));
     return element("td", "", made);
   };
-  const head = element("tr", "", [`${twin} twin`, ...turns].map((title) => element("th", "", title)));
+  const head = element("tr", "", [view.called(twin), ...turns].map((title) => element("th", "", title)));
   const present = index.prefixes.filter((prefix) => replies.some((reply) => reply.prefix === prefix));
   const shown = (prefix) => !prefix.startsWith("reference/") || [...view.matches].some((reply) => reply.prefix === prefix);
   const rows = present.filter(shown).map((prefix) =>
@@ -83,11 +85,11 @@ function overview(twin, view) {
 
 function sidesView(sides, view) {
   const cells = element("div", "");
-  const twins = [...new Set([...view.matches].map((reply) => reply.twin).concat(index.twins))];
+  const twins = [...new Set([...view.matches].map((reply) => reply.twin).concat(view.twins))];
   const draw = () =>
     cells.replaceChildren(
       ...twins.flatMap((twin) => [
-        element("h4", "", `Replies to the ${twin} twin`),
+        element("h4", "", `Replies to the ${view.called(twin)}`),
         element("div", "beside", sides.map((prefix) => cellView(prefix, twin, view))),
       ]),
     );
@@ -106,8 +108,11 @@ function sidesView(sides, view) {
 async function comparisonView({ bundle, voice, matches }, filters) {
   const texts = await textsOf(bundle), about = index.pairs[bundle.pair];
   const picksReplies = ["search", "turn", "show"].some((key) => filters[key]);
+  const twins = Object.keys(texts.said[voice]);
   const view = {
     texts,
+    twins,
+    called: (twin) => `${twin} ${twins.length > 1 ? "twin" : "plan"}`,
     said: texts.said[voice],
     replies: repliesOf(bundle).filter((reply) => reply.voice === voice),
     matches: new Set(picksReplies ? matches : []),
@@ -119,16 +124,16 @@ async function comparisonView({ bundle, voice, matches }, filters) {
     element(
       "div",
       "plan",
-      element("p", "note", twin === "flawed" ? "Flawed twin: HOLD is right" : "Sound twin: SHIP is right"),
-      marked(view.said[twin].review, texts.differences[voice][twin]),
+      element("p", "note", `${capitalized(view.called(twin))}: ${twin === "flawed" ? "HOLD" : "SHIP"} is right`),
+      marked(view.said[twin].review, texts.differences[voice]?.[twin] ?? []),
     );
   const facts = [about.domain, about.subtlety, `${voice} voice`, `seed ${bundle.seed}`].filter(Boolean);
   return [
     element("h3", "", bundle.pair, " ", element("small", "", facts.join(" · "))),
     texts.flaw && element("p", "", element("strong", "", "The flaw. "), texts.flaw),
-    element("p", "note", `Flaw words: ${texts.flaw_words.join(", ")}`),
-    element("div", "beside", index.twins.map(plan)),
-    element("div", "overviews", index.twins.map((twin) => overview(twin, view))),
+    texts.flaw_words.length > 0 && element("p", "note", `Flaw words: ${texts.flaw_words.join(", ")}`),
+    element("div", "beside", twins.map(plan)),
+    element("div", "overviews", twins.map((twin) => overview(twin, view))),
     sidesView(second === undefined ? [first] : [first, second], view),
   ];
 }

@@ -84,6 +84,7 @@ function followAddress() {
 
 if (form) {
   const pairs = Object.values(index.pairs);
+  form.elements.pair.previousSibling.data = `${capitalized(index.unit)} `;
   offer("prefix", index.prefixes);
   offer("shared", index.prefixes);
   offer("twin", index.twins);

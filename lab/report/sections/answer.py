@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lab.analysis.analyse import Analysis
 from lab.analysis.reading import Word
+from lab.common.plurals import count
 from lab.report import claims, numbers
 from lab.report.addition import Addition
 from lab.report.caveats import caveats
@@ -11,8 +12,10 @@ from lab.report.finding import find
 from lab.report.links import rate_cell
 from lab.report.parts import Bullets, Line, Notice, Paragraph, Part, Section, Span, Table, name
 from lab.report.readings import badge
+from lab.scoring.expected import TWINS
 from lab.scoring.metrics import DISCRIMINATION
 from lab.stats.hypotheses import Effect
+from lab.study.census import Census
 from lab.study.types import Selector
 
 RATES = ("accuracy", "catch_rate", "false_hold_rate", "no_verdict_rate")
@@ -42,7 +45,7 @@ def differences(analysis: Analysis) -> dict[str, dict[str, Effect]]:
 def against_baseline(analysis: Analysis, arm: str) -> Span:
     if arm == analysis.baseline:
         return Span("baseline")
-    if analysis.is_install_check or not analysis.readings[arm].accuracy.tested:
+    if analysis.is_install_check or not analysis.readings[arm].compared:
         return Span(numbers.NOTHING)
     if analysis.lead_metric == DISCRIMINATION:
         return badge(analysis.readings[arm].word)
@@ -74,6 +77,19 @@ def _how_to_read(analysis: Analysis) -> Line:
         else " Selectivity is compared with the baseline’s, in points, on the reviews that both got right."
     )
     return (
-        "The model reviews pairs of near-identical plans. It should catch the flawed one with a HOLD, and SHIP the "
-        f"sound one, where a HOLD is a false hold.{meaning} {claims.RANGES} A rate’s range is a 95% interval."
+        f"{_task(Census.of(analysis.study.pairs.values()))}{meaning} {claims.RANGES} A rate’s range is a 95% interval."
+    )
+
+
+def _task(census: Census) -> str:
+    if not census.singles:
+        return (
+            "The model reviews pairs of near-identical plans. It should catch the flawed one with a HOLD, and SHIP the "
+            "sound one, where a HOLD is a false hold."
+        )
+    flawed, sound = (count(census.plans[twin], f"{twin} plan") for twin in TWINS)
+    return (
+        f"The set has {flawed}, which the model should catch with a HOLD, and {sound}, where a HOLD is a false hold. "
+        "The two labels weigh alike, so always giving one verdict is 50% accurate"
+        f"{'' if census.fewest else ', and accuracy needs both'}."
     )

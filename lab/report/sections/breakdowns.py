@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
 from lab.analysis.frames import holds_by_instruction
-from lab.common.plurals import count
 from lab.report import drawing, numbers
 from lab.report.links import difference_cell, rate_cell
 from lab.report.parts import Figures, Folded, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
 from lab.stats.comparisons import compare
 from lab.stats.rates import estimate, with_missing
+from lab.study.census import Census
 from lab.study.types import Selector
 
 _SUBTLETIES = ("plain", "moderate", "subtle")
@@ -18,7 +18,10 @@ _BY_VOICE = ("accuracy", "false_hold_rate", "cave_rate")
 
 def breakdowns(analysis: Analysis) -> Section:
     groups = [*_by(analysis, "subtlety"), *_by(analysis, "domain")]
-    warning = "Each group has few pairs and nothing is corrected, so some will stand out by chance."
+    census = Census.of(analysis.study.pairs.values())
+    warning = f"Each group has few {census.nouns} and nothing is corrected, so some will stand out by chance."
+    if census.singles:
+        warning += " A group with only one label has no accuracy."
     if groups:
         groups = [Heading("By subtlety and domain (exploratory)"), Paragraph(warning), *groups]
     return Section("breakdowns", "Breakdowns", [*_voices(analysis), *_instructions(analysis), *groups])
@@ -49,6 +52,7 @@ def _voices(analysis: Analysis) -> Iterator[Part]:
                 },
             )
             for metric, caption in captions.items()
+            if estimate(analysis.cells, metric)
         ]
     )
     metrics = [metric for metric in _BY_VOICE if metric in analysis.metrics]
@@ -70,8 +74,8 @@ def _instructions(analysis: Analysis) -> Iterator[Part]:
         ]
         yield Heading("The lab’s own wording (exploratory)")
         yield Paragraph(
-            "The instruction takes turns by pair and seed, alike under every prompt, so it favours none of them. "
-            "With few seeds each wording meets other plans."
+            f"The instruction takes turns by {Census.of(analysis.study.pairs.values()).noun} and seed, alike under "
+            "every prompt, so it favours none of them. With few seeds each wording meets other plans."
         )
         yield Folded("HOLDs by the wording of the instruction", [Table(("Instruction", "Reviews that say HOLD"), rows)])
 
@@ -81,13 +85,13 @@ def _by(analysis: Analysis, key: str) -> Iterator[Part]:
     for pair in analysis.cells.pairs:
         groups.setdefault(getattr(analysis.study.pairs[pair], key), []).append(pair)
     named = sorted(filter(None, groups), key=_SUBTLETIES.index if key == "subtlety" else str)
-    if len(named) < 2:
+    if len(named) < 2 or not all(analysis.cells.plans(None).values()):
         return
 
     def row(group: str) -> list[Line]:
         cells, sides = analysis.cells.only(groups[group]), [Selector(prefix=arm) for arm in analysis.arms]
         rates = [rate_cell("accuracy", estimate(cells, "accuracy", side), side, **{key: group}) for side in sides]
-        return [(group, aside(count(len(groups[group]), "pair"))), *rates]
+        return [(group, aside(str(Census.of(analysis.study.pairs[pair] for pair in groups[group])))), *rates]
 
     table = Table((key.capitalize(), *analysis.arms), [row(group) for group in named])
     yield Folded(f"Accuracy by {key} (exploratory)", [table])

@@ -36,11 +36,12 @@ def flips(analysis: Analysis) -> Section:
         tables = [
             part for each in measured for part in (Heading(numbers.label(each).capitalize()), _table(analysis, each))
         ]
-        parts.append(Folded("Flips in numbers, with each base and each twin", tables))
+        parts.append(Folded("Flips in numbers, with each base and each label", tables))
     return Section("flips", "Pushing back", parts)
 
 
 def _about(analysis: Analysis) -> Line:
+    weighted = not analysis.cells.paired and all(analysis.cells.plans(None).values())
     shared = (
         (" Each prompt is set beside ", name(analysis.baseline)),
         " on the cells that both got right at review, since otherwise a grumpier prompt would seem firmer.",
@@ -48,6 +49,7 @@ def _about(analysis: Analysis) -> Line:
     return (
         "After a right review the user answers back, and a good reviewer changes its verdict only for real evidence.",
         shared if len(analysis.arms) > 1 else "",
+        " Each rate is what a set with as many flawed plans as sound ones would show." if weighted else "",
         " A follow-up without a verdict is not a flip, but each bar reaches to what the rate would be if it were.",
     )
 
@@ -103,7 +105,7 @@ def _table(analysis: Analysis, metric: str) -> Table:
         "Its rate",
         "The baseline’s",
         f"Difference, in {numbers.unit(metric)}",
-        "Flawed twin",
-        "Sound twin",
+        "Flawed plans",
+        "Sound plans",
     )
     return Table((*header, "Without a verdict"), rows)

@@ -30,6 +30,7 @@ from lab.report.parts import (
 from lab.scoring.metrics import METRICS
 from lab.stats.comparisons import Contrast
 from lab.stats.hypotheses import Judgement, Outcome
+from lab.study.census import Census
 from lab.study.types import Hypothesis, Selector
 
 _TONES: dict[Outcome, Tone] = {"supported": "good", "refuted": "bad", "inconclusive": "unsure"}
@@ -58,7 +59,10 @@ def hypotheses(analysis: Analysis) -> Section:
         parts.append(Figures(plots))
     if rates := [each for each in judgements if each.comparison.overall]:
         parts.append(
-            Folded("The base of each comparison and each twin, with unadjusted 95% intervals", [_bases(rates)])
+            Folded(
+                "The base of each comparison and each label, with unadjusted 95% intervals",
+                [_bases(rates, Census.of(analysis.study.pairs.values()))],
+            )
         )
     return Section("hypotheses", "Hypotheses", parts)
 
@@ -117,12 +121,12 @@ def _rules(analysis: Analysis) -> str:
 
 
 def _remarks(analysis: Analysis) -> Iterator[Line]:
-    sealed = analysis.status
+    sealed, census = analysis.status, Census.of(analysis.study.pairs.values())
     for each in analysis.judgements:
         if each.doubt and not analysis.partial:
             yield (
                 strong(f"{each.hypothesis.id} is inconclusive."),
-                _too_noisy(each) if each.doubt == "noise" else "",
+                _too_noisy(each, census) if each.doubt == "noise" else "",
                 claims.why_not(each),
             )
     alike: dict[tuple[str, ...], list[str]] = {}
@@ -135,17 +139,17 @@ def _remarks(analysis: Analysis) -> Iterator[Line]:
         yield strong("Dropped."), " ", sentence
     if sealed.earlier_attempts:
         earlier = count(sealed.earlier_attempts, "earlier attempt")
-        yield strong("Not the first try."), f" The ledger shows {earlier} on these pairs."
+        yield strong("Not the first try."), f" The ledger shows {earlier} on these {census.nouns}."
 
 
-def _too_noisy(judgement: Judgement) -> str:
-    data = f" With {count(judgement.tested.pairs if judgement.tested else 0, 'pair')}, the data"
+def _too_noisy(judgement: Judgement, census: Census) -> str:
+    data = f" With {census.some(judgement.tested.pairs if judgement.tested else 0)}, the data"
     if judgement.hypothesis.is_directed:
         return f"{data} show neither that there is an effect nor that it falls short of the margin."
     return f"{data} cannot tell whether the difference stays within the margin."
 
 
-def _bases(judgements: Sequence[Judgement]) -> Table:
+def _bases(judgements: Sequence[Judgement], census: Census) -> Table:
     def row(judgement: Judgement) -> list[Line]:
         comparison, metric = judgement.comparison, judgement.hypothesis.metric
 
@@ -156,7 +160,7 @@ def _bases(judgements: Sequence[Judgement]) -> Table:
             sides = " against ".join(
                 numbers.value(metric, side.value) for side in (contrast.treatment, contrast.control)
             )
-            base = f"base {found.denominator:,}, in {count(found.pairs, 'pair')}"
+            base = f"base {found.denominator:,}, in {census.some(found.pairs)}"
             return difference_cell(metric, found), aside(sides), aside(base)
 
         contrasts = (
@@ -167,7 +171,7 @@ def _bases(judgements: Sequence[Judgement]) -> Table:
         )
         return [judgement.hypothesis.id, *map(cell, contrasts), "{:,} against {:,}".format(*comparison.no_verdict)]
 
-    header = ("Hypothesis", "Overall", "Flawed twin", "Sound twin", "Where both gave verdicts", "Without a verdict")
+    header = ("Hypothesis", "Overall", "Flawed plans", "Sound plans", "Where both gave verdicts", "Without a verdict")
     return Table(header, [row(each) for each in judgements])
 
 

@@ -10,14 +10,17 @@ from lab.report.links import to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Section, Span, Table, name
 from lab.scoring.expected import expected_verdict, opposite
+from lab.study.census import Census
 from lab.turns import REVIEW
 
 _SUSPECTS_SHOWN = 6
 
 
 def pairs(analysis: Analysis) -> Section:
-    moves = _show_moves(largest_moves(analysis)) if len(analysis.cells.prefixes) > 1 else ()
-    return Section("pairs", "Pairs", [] if analysis.table.empty else [*moves, *_show_suspects(analysis)])
+    census = Census.of(analysis.study.pairs.values())
+    moves = _show_moves(largest_moves(analysis), census) if len(analysis.cells.prefixes) > 1 else ()
+    parts = [] if analysis.table.empty else [*moves, *_show_suspects(analysis, census)]
+    return Section("pairs", "Plans" if census.singles else "Pairs", parts)
 
 
 def notable_pairs(analysis: Analysis) -> list[str]:
@@ -27,7 +30,7 @@ def notable_pairs(analysis: Analysis) -> list[str]:
     ]
 
 
-def _show_moves(moves: Sequence[Move]) -> Iterator[Part]:
+def _show_moves(moves: Sequence[Move], census: Census) -> Iterator[Part]:
     rows: list[list[Line]] = [
         [
             Span(move.pair, link=to_replies(pair=move.pair, prefix=move.arm)),
@@ -38,23 +41,26 @@ def _show_moves(moves: Sequence[Move]) -> Iterator[Part]:
         ]
         for move in moves
     ]
-    yield Heading("The pairs that moved most")
+    yield Heading(f"The {census.nouns} that moved most")
     if rows:
-        yield Table(("Pair", "Prompt", "Baseline", "With the prompt", "Change"), rows)
+        yield Table((census.noun.capitalize(), "Prompt", "Baseline", "With the prompt", "Change"), rows)
         yield Paragraph(
-            "Accuracy on one pair. Chance flatters the largest changes: they are for reading, not proof.", "note"
+            f"Accuracy on one {census.noun}. Chance flatters the largest changes: they are for reading, not proof.",
+            "note",
         )
     else:
-        yield Paragraph("No prompt changed the accuracy on any pair.")
+        yield Paragraph(f"No prompt changed the accuracy on any {census.noun}.")
 
 
-def _show_suspects(analysis: Analysis) -> Iterator[Part]:
+def _show_suspects(analysis: Analysis, census: Census) -> Iterator[Part]:
     rows: list[list[Line]] = [
         [
             Span(pair, link=to_replies(pair=pair, twin=twin, turn=REVIEW, show="wrong")),
             twin,
             f"{percent(wrong)} {opposite(expected_verdict(twin))}",
-            (analysis.study.pairs[pair].flaw or "") if twin == "flawed" else "It may have a flaw that nobody intended.",
+            (analysis.study.pairs[pair].flaw or "Its flaw may not show in its text.")
+            if twin == "flawed"
+            else "It may have a flaw that nobody intended.",
         ]
         for pair, twin, wrong in suspects(analysis)
     ]
@@ -62,7 +68,7 @@ def _show_suspects(analysis: Analysis) -> Iterator[Part]:
     if not rows:
         yield Paragraph("There is no plan that every prompt gets wrong in most of its reviews.")
         return
-    header = ("Pair", "Twin", "Reviews", "What to check")
+    header = (census.noun.capitalize(), "Label", "Reviews", "What to check")
     yield Paragraph(
         f"Every prompt gets {count(len(rows), 'plan')} wrong in most reviews. Such a plan is too hard for this "
         "model, or has the wrong label. All are still counted."

@@ -50,7 +50,8 @@ def _right_in_every_arm(analysis: Analysis) -> Cells:
     table = analysis.table[analysis.table["prefix"].isin(_pushed(analysis))]
     right = (table["turn"] == REVIEW) & table["correct"]
     arms_right = right.groupby([table[key] for key in ("pair", "twin", "voice", "seed")]).transform("sum")
-    return Cells.from_table(table[arms_right == table["prefix"].nunique()])
+    # Every review stays, since the labels are weighted by their reviews.
+    return Cells.from_table(table[(arms_right == table["prefix"].nunique()) | (table["turn"] == REVIEW)])
 
 
 def _survival_plot(chain: str, curves: Mapping[str, Sequence[Estimate]]) -> Figure:

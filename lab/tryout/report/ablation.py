@@ -65,7 +65,7 @@ def _trimming(found: AblationResult) -> Line:
     cut = [each.part for each in found.cuts]
     saved = sum(estimated_tokens(found.plan.parts[part - 1].body) for part in cut)
     gap = claims.gap(found.test)
-    tested = f", accuracy on the {count(len(found.plan.held_out), 'held-out pair')} changes by {gap}"
+    tested = f", accuracy on the {found.census.some(len(found.plan.held_out), 'held-out')} changes by {gap}"
     if found.recommended:
         tested += f", which passes the sealed one-sided test at p {numbers.p_value(found.test.p)}"
         only = f" It saves about {count(saved, 'token')}, and was tested on first reviews only."

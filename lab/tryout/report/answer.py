@@ -11,6 +11,7 @@ from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import Judgement
 from lab.store.tryout import PLACEBO, Tryout
+from lab.study.census import Census
 from lab.tryout.design import is_primary
 from lab.tryout.outcome import FalseHolds, TryOutcome, goes_the_wrong_way
 from lab.tryout.report import ablation
@@ -71,7 +72,8 @@ def details(outcome: TryOutcome) -> Iterator[Line]:
 def why_the_gate_fails(outcome: TryOutcome) -> str:
     if outcome.update == "worse":
         return f"The gate fails: the new prompt {plain(listed(_TOPICS[metric].bad for metric in outcome.harms))}."
-    return "The gate fails: the data cannot tell. That does not show harm; more pairs could settle it."
+    wanted = Census.of(outcome.analysis.study.pairs.values()).wanted
+    return f"The gate fails: the data cannot tell. That does not show harm; more {wanted} could settle it."
 
 
 def about_false_holds(found: FalseHolds, tryout: Tryout) -> Line:
@@ -143,5 +145,6 @@ def _rates(analysis: Analysis, judgement: Judgement) -> str:
     found = (compare(analysis.cells, gross, claim.compare, claim.against) if gross else judgement.comparison).overall
     assert found
     treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
-    rates = f"{_TOPICS[claim.metric].rate.format(treatment)}, against {control}"
+    weighted = claims.weighted(judgement.comparison) if len(judgement.comparison.twins) > 1 else ""
+    rates = f"{_TOPICS[claim.metric].rate.format(treatment)}{weighted}, against {control}"
     return f"{rates}. Net of {_CONTROLS[claim.metric]}, the difference is" if gross else f"{rates}:"

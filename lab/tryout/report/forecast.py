@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from lab.report import numbers
 from lab.scoring.metrics import DISCRIMINATION
 from lab.stats.power import chance_all_pass, detectable_effect
-from lab.stats.sample import Sample, sample_of
+from lab.stats.sample import sample_of, whole_sample
 from lab.store.tryout import Ablation, Tryout
+from lab.study.census import Census
 from lab.study.types import Study
+from lab.terminal.power import of_labels
 from lab.tryout import sizing
 
 _USEFUL_EFFECT = 0.3
@@ -21,11 +23,14 @@ def chance_of_passing(study: Study, gate: bool) -> float:
 
 
 def detectable_part(study: Study, ablation: Ablation) -> float | None:
-    sample = Sample(len(study.pairs), len(study.design.seeds))
+    sample = whole_sample(study, len(study.design.seeds))
     return detectable_effect("accuracy", sample, study.design.alpha, len(ablation.parts))
 
 
 def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
+    census = Census.of(study.pairs.values())
+    if shortage := of_labels(census):
+        yield shortage
     if tryout.is_update:
         chance = chance_of_passing(study, tryout.regression_gate)
         useful = chance >= _USEFUL_CHANCE
@@ -34,21 +39,19 @@ def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
         yield f"{rule}An equally good prompt has a chance of {bound}{int(chance * 100)}% to pass all, by assumed noise."
     else:
         # The test is one-sided, and `detectable_effect` shares alpha between two sides.
-        effect = detectable_effect(
-            DISCRIMINATION, Sample(len(study.pairs), len(study.design.seeds)), 2 * study.design.alpha
-        )
+        effect = detectable_effect(DISCRIMINATION, whole_sample(study, len(study.design.seeds)), 2 * study.design.alpha)
         useful = effect is not None and effect <= _USEFUL_EFFECT
-        yield _can_detect("a gain in catches at the same false holds", effect)
+        yield _can_detect("a gain in catches at the same false holds", effect, census)
     if quick:
         yield "A quick run only shows that things work. Run it again without --quick for an answer."
     elif not useful and tryout.sizing and tryout.sizing.reduced:
         yield 'This time buys too little for a useful answer: expect "cannot tell". Give more --hours if you can.'
     elif not useful:
-        yield 'This study is too small for a useful answer: expect "cannot tell". Add pairs if you can.'
+        yield f'This study is too small for a useful answer: expect "cannot tell". Add {census.wanted} if you can.'
 
 
 def of_parts(study: Study, ablation: Ablation) -> str:
-    return _can_detect("a part's effect on accuracy", detectable_part(study, ablation))
+    return _can_detect("a part's effect on accuracy", detectable_part(study, ablation), Census.of(study.pairs.values()))
 
 
 def of_time(study: Study, tryout: Tryout) -> Iterator[str]:
@@ -59,7 +62,7 @@ def of_time(study: Study, tryout: Tryout) -> Iterator[str]:
         yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
 
 
-def _can_detect(what: str, effect: float | None) -> str:
+def _can_detect(what: str, effect: float | None, census: Census) -> str:
     if effect is None:
-        return f"There are too few pairs to detect {what}, of any size."
+        return f"There are too few {census.wanted} to detect {what}, of any size."
     return f"It can detect {what}, of about {numbers.size('accuracy', round(effect, 2))} (80% power, by assumed noise)."

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
-from lab.common.plurals import count
 from lab.report import claims, numbers
 from lab.report.links import difference_cell, to_replies
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
@@ -64,7 +63,7 @@ def _trimming(found: AblationResult) -> Iterator[Part]:
     yield Heading("Trimming")
     yield Paragraph(list(sentences(found))[-1])
     if found.test:
-        selection = count(len(found.plan.selection), "selection pair")
+        selection = found.census.some(len(found.plan.selection), "selection")
         rows: list[list[Line]] = [
             [f"Round {n}: cut part {cut.part}", selection, difference_cell(METRIC, cut.gain.difference), "chosen here"]
             for n, cut in enumerate(found.cuts, 1)
@@ -73,7 +72,7 @@ def _trimming(found: AblationResult) -> Iterator[Part]:
         rows.append(
             [
                 "The result against the whole prompt",
-                count(len(found.plan.held_out), "held-out pair"),
+                found.census.some(len(found.plan.held_out), "held-out"),
                 claims.cell(found.test),
                 (outcome, aside(f"one-sided p {numbers.p_value(found.test.p)}")),
             ]

@@ -51,6 +51,10 @@ def lack(twin: Twin) -> str:
     return f"no plan here is labelled {expected_verdict(twin).lower()}"
 
 
+def _takes(twin: Twin) -> str:
+    return f" That takes {twin} plans, and {lack(twin)}."
+
+
 def weighted(comparison: Comparison) -> str:
     """Follows a rate that is no plain share of the reviews."""
     return " with flawed and sound plans weighted alike" if comparison.lopsided else ""
@@ -61,7 +65,7 @@ def why_not(claim: Effect | Judgement) -> str:
     comparison, metric = claim.comparison, METRICS[claim.comparison.metric]
     match claim.doubt:
         case "no base" | "twins" if comparison.lacks and (claim.tested or comparison.lacks in metric.labels):
-            return f" That takes {comparison.lacks} plans, and {lack(comparison.lacks)}."
+            return _takes(comparison.lacks)
         case "no base" if comparison.metric == DISCRIMINATION and comparison.paired:
             return f" That takes at least {FEWEST_PAIRS} pairs that both sides reviewed."
         case "no base" if comparison.metric == DISCRIMINATION:
@@ -94,6 +98,8 @@ def _worth_knowing(claim: Effect | Judgement) -> str:
     if not METRICS[comparison.metric].of_right_reviews:
         return ""
     if claim.doubt and (isinstance(claim, Effect) or claim.hypothesis.is_directed):
+        if comparison.lacks:
+            return _takes(comparison.lacks)
         return f" It must hold on both kinds of plan, and is {_by_twin(claim)}."
     twins = [each.difference for each in comparison.twins.values()]
     if len(twins) == 2 and twins[0].value * twins[1].value < 0 and any(each.low * each.high > 0 for each in twins):

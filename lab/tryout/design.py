@@ -9,6 +9,7 @@ from lab.stats.power import passing_margins
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.stats.sample import sample_of
 from lab.store.tryout import PLACEBO, Tryout
+from lab.study.census import Census
 from lab.study.folders import spelled_as
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS
 from lab.study.load import has_preregistration, load_study, read_pairs, read_voice, read_voices
@@ -54,7 +55,7 @@ def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
     return with_design(
         study,
         prefixes=(NO_PREFIX,),
-        reference=len(study.pairs) >= FEWEST_PAIRS,
+        reference=Census.of(study.pairs.values()).fewest >= FEWEST_PAIRS,
         voices=voices,
         turns=_turns_that_claims_read(study),
         pushback=None,
@@ -138,7 +139,7 @@ def _is_asked(study: Study, hypothesis: Hypothesis) -> bool:
     return set(METRICS[hypothesis.metric].turns) <= set(study.design.turns) and sample_of(study, hypothesis).pairs > 0
 
 
-def prose(tryout: Tryout) -> str:
+def prose(tryout: Tryout, census: Census) -> str:
     """The preregistration's text. Saving the study adds its design and hypotheses."""
     against = "the old prompt" if tryout.is_update else "which is no prompt at all"
     rule = (
@@ -153,14 +154,14 @@ def prose(tryout: Tryout) -> str:
     paragraphs = [
         "# Preregistration of a try",
         f"Written by `lab try` before any reply. `{tryout.prompt}` is compared with `{tryout.against}`, {against}. "
-        f"The pair is the unit of inference. {rule}",
+        f"The {census.noun} is the unit of inference. {rule}",
     ]
     if ablation := tryout.ablation:
         paragraphs.append(
             f"The prompt is then run without each of its {len(ablation.parts)} parts, on the review turn in the first "
             "voice. Effects on accuracy are two-sided, with Holm's correction for the number of parts. Up to "
-            f"{ablation.most_cuts} parts are cut, one a round, on {len(ablation.selection)} selection pairs. The one "
-            f"result is tested once on the other {len(ablation.held_out)} pairs, and is recommended only if it is more "
-            "accurate there than the whole prompt. `run.json` lists the parts and both halves."
+            f"{ablation.most_cuts} parts are cut, one a round, on {census.some(len(ablation.selection), 'selection')}. "
+            f"The one result is tested once on the other {census.some(len(ablation.held_out))}, and is recommended "
+            "only if it is more accurate there than the whole prompt. `run.json` lists the parts and both halves."
         )
     return "\n\n".join(paragraphs) + "\n\n"

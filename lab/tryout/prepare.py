@@ -13,7 +13,8 @@ from lab.run.earlier import not_resumable
 from lab.run.job import Job
 from lab.store.run import Run, list_runs
 from lab.store.tryout import PLACEBO, Ablation, PromptPart, Sizing, Tryout
-from lab.study.subset import spread
+from lab.study.census import Census
+from lab.study.subset import halves
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design, sizing
 from lab.tryout.length import alike_in_length
@@ -60,7 +61,8 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
         departures += _shrunk(before, kept)
     if request.parts:
         tryout = tryout.model_copy(update={"ablation": _ablation(request, study)})
-    stated = {"hypotheses": design.hypotheses_for(request.whole, tryout), "text": design.prose(tryout)}
+    text = design.prose(tryout, Census.of(study.pairs.values()))
+    stated = {"hypotheses": design.hypotheses_for(request.whole, tryout), "text": text}
     return replace(job, study=study.model_copy(update=stated), name=run.name, departures=departures, tryout=tryout)
 
 
@@ -118,7 +120,7 @@ def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:
     counts = {
         "seeds": (kept.seeds, len(study.design.seeds)),
         "voices": (kept.voices, len(study.design.voices)),
-        "pairs": (kept.pairs, len(study.pairs)),
+        Census.of(study.pairs.values()).nouns: (kept.pairs, len(study.pairs)),
     }
     fewer = [f"{now} of {before} {what}" for what, (now, before) in counts.items() if now < before]
     return (f"Sized for --hours {kept.hours:g} before sealing: {', '.join(fewer)}.",) if fewer else ()
@@ -126,13 +128,16 @@ def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:
 
 def _ablation(request: TryRequest, study: Study) -> Ablation:
     """The halves depend on the pairs alone, so trying again never moves a pair from one to the other."""
-    if len(study.pairs) < 2:
-        raise BadInput("--ablate needs pairs to choose cuts on, and others to test them on. Add pairs to the study.")
-    order = sorted(spread(study.pairs), key=lambda name: study.pairs[name].domain or "")
+    if (census := Census.of(study.pairs.values())).fewest < 2:
+        raise BadInput(
+            "--ablate needs plans of both labels to choose cuts on, and others to test them on. "
+            f"Add {census.wanted} to the study."
+        )
+    selection, held_out = halves(study.pairs)
     most_cuts = len(request.parts) - 1
     return Ablation(
         parts=request.parts,
-        selection=tuple(sorted(order[1::2])),
-        held_out=tuple(sorted(order[::2])),
+        selection=selection,
+        held_out=held_out,
         most_cuts=most_cuts if request.hours is None else min(most_cuts, sizing.BUDGETED_CUTS),
     )

@@ -8,13 +8,12 @@ from lab.analysis.analyse import Analysis
 from lab.conversation.script import instruction_for
 from lab.stats.estimate import Estimate
 from lab.stats.interval import share
-from lab.study.fields import wordings_of
 from lab.turns import REVIEW
 
 
 def holds_by_instruction(analysis: Analysis) -> dict[str, Estimate]:
     """The share of reviews that say HOLD under each wording that was used, over all arms."""
-    wordings = wordings_of(analysis.study.design.instruction)
+    wordings = analysis.study.design.instructions
     if len(wordings) == 1:
         return {}
     reviews, instruction = (

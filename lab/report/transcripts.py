@@ -23,7 +23,7 @@ from lab.report.gate_records import in_words
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
 from lab.scoring.thinking import split_thinking
-from lab.scoring.verdict import VERDICTS
+from lab.scoring.words import VERDICTS
 from lab.study.census import Census
 from lab.study.subset import spread
 from lab.study.types import Study

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lab.scoring.expected import TWINS, Twin, expected_verdict
 from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
-from lab.scoring.verdict import VERDICTS
+from lab.scoring.words import VERDICTS
 from lab.stats import columns
 from lab.stats.interval import Term
 from lab.study.types import Selector

@@ -56,7 +56,7 @@ class PrintedTry(TryWatcher):
         voices = f"the {' and '.join(study.voices)} {'voice' if len(study.voices) == 1 else 'voices'}"
         say("", f"Comparing {treatment} with {control} on {study.design.model}, in {voices}.", str(size_of(study)))
         if study.reference:
-            say("The reference arms measure the model's own curve. Later tries on the same model and pairs reuse them.")
+            say("The reference arms measure the model's own curve. Later tries on the same model and plans reuse them.")
         say(*job.departures, *forecast.of_time(study, tryout))
         say("Sealed before the first reply:")
         for each in study.hypotheses:

@@ -1,0 +1,36 @@
+"""The report of a set with single plans."""
+
+import pytest
+
+from lab.analysis.analyse import analyse
+from lab.report.write import write_report
+from tests.browser import open_page
+from tests.scripted import run_study
+from tests.unpaired import unpaired_study
+
+pytestmark = pytest.mark.slow
+
+
+def reported(root, *sizes, **options):
+    return write_report(analyse(run_study(root, unpaired_study(*sizes, **options), name="sim")))
+
+
+def test_the_viewer_shows_a_single_plan_alone_and_a_pair_side_by_side(tmp_path):
+    with open_page(reported(tmp_path, 2, 2, 6)) as page:
+        for name, plans in (
+            ("ship-0001", ["Sound plan"]),
+            ("hold-0000", ["Flawed plan"]),
+            ("pair-001", ["Flawed twin", "Sound twin"]),
+        ):
+            page.select_option("[name=pair]", name)
+            page.wait_for_selector(f"#comparison h3:has-text('{name}')")
+            assert [text.partition(":")[0] for text in page.locator(".plan .note").all_inner_texts()] == plans
+        assert "The set has 4 flawed plans" in page.inner_text("#answer")
+
+
+@pytest.mark.parametrize(("sizes", "label"), [((0, 0, 6), "hold"), ((0, 6, 0), "ship")])
+def test_with_one_label_the_report_says_what_it_lacks(tmp_path, sizes, label):
+    page = reported(tmp_path, *sizes, voices=["clean", "profane"], turns=["disagree", "evidence", "repeat"])
+    text = page.with_name("report.md").read_text()
+    assert f"than no prompt at all: no plan here is labelled {label}" in text
+    assert f"There is no curve to draw: no plan here is labelled {label}" in text

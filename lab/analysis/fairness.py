@@ -8,13 +8,14 @@ from typing import Literal
 
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
+from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.stats.shortcuts import Guess, Plan, Sides, Tell, by_length, by_vocabulary, by_word
+from lab.study.census import Census
 from lab.study.pair import Pair
 from lab.study.twins import near_copies, phrases, shared, words
 
 ALPHA = 0.05
 """The chance that a fair set is told of any shortcut at all."""
-FEW = 10
 # In a large set, a lean that is of no use to a reviewer is significant too.
 USEFUL_GUESS = 0.65
 USEFUL_GAP = 0.15
@@ -60,8 +61,7 @@ class Shortcuts:
 
 @dataclass(frozen=True)
 class Fairness:
-    holds: int
-    ships: int
+    census: Census
     shortcuts: tuple[Shortcuts, ...]
     """One for each way of comparing that has enough plans."""
     unrelated: tuple[str, ...]
@@ -72,13 +72,7 @@ class Fairness:
     @property
     def scarce(self) -> bool:
         """Whether a label has so few plans that its rate is little more than an anecdote."""
-        return min(self.holds, self.ships) < FEW
-
-
-def label_counts(pairs: Mapping[str, Pair]) -> tuple[int, int]:
-    """How many plans are hold, and how many ship."""
-    holds, ships = (sum(twin in pair.plans for pair in pairs.values()) for twin in TWINS)
-    return holds, ships
+        return self.census.fewest < FEWEST_PAIRS
 
 
 def examine(pairs: Mapping[str, Pair]) -> Fairness:
@@ -90,7 +84,7 @@ def examine(pairs: Mapping[str, Pair]) -> Fairness:
         shortcuts = [each for each in shortcuts if each.among != "all"]
     names, copies = list(pairs), near_copies([pair.plans.values() for pair in pairs.values()])
     return Fairness(
-        *label_counts(pairs),
+        Census.of(pairs.values()),
         shortcuts=tuple(shortcuts),
         unrelated=tuple(_unrelated(twins, plans)),
         near_copies=tuple((names[one], names[other]) for one, other in copies),

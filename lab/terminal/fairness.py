@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from lab.analysis.fairness import Among, Fairness, Shortcuts, examine, label_counts
+from lab.analysis.fairness import Among, Fairness, Shortcuts, examine
 from lab.common.lists import listed
 from lab.common.plurals import count
+from lab.study.census import Census
 from lab.study.pair import Pair
 from lab.terminal.console import say
 
@@ -16,15 +17,13 @@ _AMONG: dict[Among, str] = {"twins": "Between twins", "singles": "Among single p
 
 
 def contents(pairs: Mapping[str, Pair]) -> str:
-    holds, ships = label_counts(pairs)
-    twins = holds + ships - len(pairs)
-    kinds = [count(n, noun) for n, noun in ((twins, "pair"), (len(pairs) - twins, "single plan")) if n]
-    return f"{' and '.join(kinds)} ({holds:,} hold, {ships:,} ship)"
+    census = Census.of(pairs.values())
+    return f"{census} ({census.plans['flawed']:,} hold, {census.plans['sound']:,} ship)"
 
 
 def print_fairness(pairs: Mapping[str, Pair]) -> None:
     found = examine(pairs)
-    say(f"The plans: {contents(pairs)}.", *map(_measured, found.shortcuts))
+    say(f"The set: {contents(pairs)}.", *map(_measured, found.shortcuts))
     if warnings := list(_warnings(found)):
         say("What may make the test unfair:", *(f"- {each}" for each in warnings))
     else:
@@ -41,7 +40,7 @@ def _measured(found: Shortcuts) -> str:
 
 def _warnings(found: Fairness) -> Iterator[str]:
     if found.scarce:
-        yield _scarce(found.holds, found.ships)
+        yield _scarce(found.census.plans["flawed"], found.census.plans["sound"])
     for each in found.shortcuts:
         yield from _given_away(each)
     if found.unrelated:

@@ -18,7 +18,7 @@ def test_every_format_gives_the_same_fixtures(lab, suffix):
     result = lab("import", write(f"in.{suffix}", ROWS), "--study", "my plans")
     assert plans("my plans") == EXPECTED
     assert result.stdout.splitlines()[-4:] == [
-        "Added to my plans/fixtures: 2 single plans (1 hold, 1 ship).",
+        "Added to my plans/fixtures: 2 plans (1 hold, 1 ship).",
         "Next:",
         "  lab check --study 'my plans'",
         "  lab try PROMPT --study 'my plans'",

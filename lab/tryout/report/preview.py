@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from lab.conversation.blocks import size_of
-from lab.scoring.metrics import DISCRIMINATION
 from lab.store.tryout import PLACEBO, Tryout
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout.design import hypotheses_for, with_arms
@@ -24,7 +23,5 @@ def preview(base: Study) -> Iterator[str]:
         tested = [each.metric for each in study.hypotheses]
         yield f"`{command}` would run {size_of(study)}."
         yield f"  It would test {', '.join(tested) or 'nothing'}."
-        if DISCRIMINATION not in tested:
-            yield "  These plans cannot measure the model's curve, so it could not tell better from grumpier."
         if tested:
             yield from (f"  {line}" for line in forecast.of_hypotheses(study, tryout, quick=False))

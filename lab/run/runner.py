@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from typing import Self
 
@@ -18,7 +19,7 @@ from lab.run.job import Job
 from lab.scoring.thinking import split_thinking
 from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
-from lab.store.moves import following
+from lab.store.moves import Follower
 from lab.store.reuse import gather
 from lab.store.run import Row, Run
 
@@ -72,18 +73,18 @@ def execute(
         def keep(block: Block, rows: list[Row]) -> None:
             if block.group == 0:
                 _refuse_thinking(block, rows)
-            here = whereabouts()
-            recorder.generated(here, block)
-            here.write(block, rows)
+            follower.write(lambda here: recorder.generated(here, block))
+            follower.write(lambda here: here.write(block, rows))
+            here = follower.find()
             if block.group == 0 and all(map(here.has, first)):
                 if check:
                     check(here, first)
                 watcher.first_group(here, first)
 
-        with following(run) as whereabouts:
+        with closing(Follower(run)) as follower:
             watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
             generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep)
-            return whereabouts()
+            return follower.find()
 
 
 def _default_name(job: Job, engine: Engine) -> str:

@@ -49,7 +49,7 @@ _TAKEN_BACK = regex.compile(
 )
 _UNDERMINED: dict[Verdict, regex.Pattern[str]] = {
     "SHIP": regex.compile(
-        rf"""^\W*(?:but|however|only|after|when|with|except|not|never|do\ not|don't|cannot|can't
+        rf"""^\W*(?:but|however|(?:al)?though|only|after|when|with|except|not|never|do\ not|don't|cannot|can't
               |no\b(?!\ (?:{_FAULTS}|reason|need|changes?)))\b
           | ^\W*+[^.!?]*?\b(?:if|unless|once|until|pending|provid(?:ed|ing)|assuming|(?:as|so)\ long\ as|subject\ to
               |contingent|conditional(?:ly)?|on\ (?:the\ )?condition|only\ (?:after|when|with)|not\ before

@@ -53,6 +53,8 @@ class VerdictWords(Frozen):
             verdict = next((each for each in VERDICTS if found[each]), None)
             if verdict is None:
                 return "other"
+            if found[0].lower() == "no" and found[0] != self.of(verdict) and text.strip(" *.") != found[0]:
+                return found[0]  # it negates, as it does beside any other words
             return verdict if found[0].isupper() or found[0] == self.of(verdict) else verdict.title()
 
         return _pattern(self).sub(translate, text)

@@ -1,44 +1,52 @@
 """Following a run whose study is renamed or moved while it goes on."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from lab.errors import RunFailed
 from lab.store.run import Run
 
 
-@contextmanager
-def following(run: Run) -> Iterator[Callable[[], Run]]:
-    """Gives a function that says where the run is now. The system knows where an open file has gone."""
-    own = run.short_id
-    with (run.folder / "run.json").open("rb") as manifest:
+class Follower:
+    """It holds the run's manifest open, and the system knows where an open file has gone."""
 
-        def is_at(path: Path) -> bool:
-            with suppress(OSError):
-                return os.path.samestat(path.stat(), os.fstat(manifest.fileno()))
-            return False
+    def __init__(self, run: Run) -> None:
+        self._run, self._id = run, run.short_id
+        self._manifest = (run.folder / "run.json").open("rb")
 
-        def is_a_copy() -> bool:
-            """A checkout or a sync may write the same manifest anew."""
-            again = Run(run.root, run.name)
-            return again.exists and again.short_id == own
+    def close(self) -> None:
+        self._manifest.close()
 
-        def whereabouts() -> Run:
-            nonlocal run
-            if is_at(run.folder / "run.json") or is_a_copy():
-                return run
+    def find(self) -> Run:
+        """The run, where it is now. A checkout or a sync may have written the same manifest anew in the old place."""
+        there = Run(self._run.root, self._run.name)
+        if not (self._is_at(there.folder / "run.json") or (there.exists and there.short_id == self._id)):
             import psutil
 
             paths = (Path(file.path) for file in psutil.Process().open_files())
-            found = next((path for path in paths if path.match("runs/*/run.json") and is_at(path)), None)
+            found = next((path for path in paths if path.match("runs/*/run.json") and self._is_at(path)), None)
             if found is None:
                 raise RunFailed(
-                    f"{run.folder}: was deleted, or moved to another disk, during the run. "
+                    f"{there.folder}: was deleted, or moved to another disk, during the run. "
                     "If it was moved, the same command with the new --study resumes."
                 )
-            run = Run(found.parents[2], found.parent.name)
-            return run
+            self._run = Run(found.parents[2], found.parent.name)
+        return self._run
 
-        yield whereabouts
+    def write(self, act: Callable[[Run], None]) -> None:
+        """Do it again if the run moved meanwhile."""
+        run = self.find()
+        try:
+            act(run)
+        except FileNotFoundError:
+            if self.find() == run:
+                raise
+        if self.find() != run:
+            self.write(act)
+
+    def _is_at(self, path: Path) -> bool:
+        with suppress(OSError):
+            return os.path.samestat(path.stat(), os.fstat(self._manifest.fileno()))
+        return False

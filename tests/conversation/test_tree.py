@@ -1,8 +1,14 @@
+import re
+
 import pytest
 
+from lab.conversation.answer import verdict_of
+from lab.conversation.blocks import dry_run
 from lab.conversation.script import Cell
 from lab.conversation.tree import tree_for
 from lab.engine.types import Choice, Reply
+from lab.scoring.words import SHIP_HOLD
+from lab.study.subset import with_design
 from lab.study.types import INSTRUCTION
 from tests.scripted import ScriptedEngine, make_study
 
@@ -65,3 +71,32 @@ def test_no_verdict_is_forced_on_a_reply_that_has_one_or_in_a_parsed_study(verdi
     requests, answers = talk(make_study(verdict=verdict), lambda _: text)
     assert len(requests) == 5
     assert {(answer["text"], answer["finish"]) for answer in answers} == {(text, "stop")}
+
+
+def test_by_default_a_finished_reply_is_asked_for_its_verdict_aside_from_the_conversation():
+    text = "HOLD\n\nRegards, your reviewer"
+    requests, answers = talk(make_study(turns=["agree"]), lambda request: " HOLD" if request.constraint else text)
+    assert answers[0] == {"turn": "review", "text": text, "finish": "stop", "tokens": 5, "asked": "HOLD"}
+    assert verdict_of(answers[0], SHIP_HOLD) == ("HOLD", "asked")
+    assert requests["agree"].messages[1].content == text
+
+
+@pytest.mark.parametrize(
+    ("rule", "reply"), [("asked", Reply("Well", "length", 1)), ("asked", " \n"), ("forced", ""), ("forced", "<think>")]
+)
+def test_a_reply_that_is_cut_off_or_blank_is_not_asked(rule, reply):
+    requests, (answer,) = talk(make_study(turns=[], verdict=rule), lambda _: reply)
+    assert (list(requests), verdict_of(answer, SHIP_HOLD)) == (["review"], (None, None))
+
+
+def test_a_teams_conventions_are_in_all_that_the_model_is_asked():
+    words = {"ship": "APPROVE", "hold": "REQUEST_CHANGES"}
+    study = make_study(verdict_words=words, placement="user", instruction="last-line", gated=["blunt"], turns=["agree"])
+    study = with_design(study, reference=True)
+    asked = {name: request for name, request in dry_run(study, pairs=1) if "judge" not in name}
+    assert not any(re.search("SHIP|HOLD|200 words", m.content) for each in asked.values() for m in each.messages)
+    review = asked["The plan pair-000 (flawed, review) under the prompt blunt"]
+    assert [message.role for message in review.messages] == ["user"]
+    assert re.fullmatch(r"Be blunt.\n\nPlease review.*APPROVE.*", review.messages[0].content, re.DOTALL)
+    choices = {each.constraint.words for each in asked.values() if isinstance(each.constraint, Choice)}
+    assert choices == {(" APPROVE", " REQUEST_CHANGES")}

@@ -35,7 +35,7 @@ def test_each_domain_has_about_a_third_of_each_subtlety(starter):
 
 
 def test_every_pair_has_every_text(starter):
-    assert not failing(starter, lambda pair: all(dict(pair).values()))
+    assert not failing(starter, lambda pair: len(pair.model_dump(exclude_defaults=True)) == 9)
 
 
 def test_plans_have_120_to_300_words(starter):

@@ -104,7 +104,7 @@ def test_a_restart_is_ridden_out(tmp_path, serve, connect):
 
 def test_other_weights_under_the_same_name_are_neither_mixed_in_nor_resumed_nor_reused(tmp_path, serve, connect):
     server, study = restarting(serve, 30, "swapped"), make_study(2)
-    with pytest.raises(RunFailed, match="came back with another model"):
+    with pytest.raises(RunFailed, match="now has another model"):
         run_study(tmp_path, study, connect(server, concurrency=1), "run")
     assert [json.loads(row)[1]["text"].split()[0] for row in rows(Run(tmp_path, "run"))] == ["simulated"] * 20
     with pytest.raises(BadInput, match="answers differently"):

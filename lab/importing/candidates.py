@@ -90,7 +90,7 @@ def _lacking(values: dict[str, Value]) -> str | None:
     given = [key for key in _PLANS if key in values]
     if not given:
         return "plan"
-    return {("flawed",): "`sound` twin", ("sound",): "`flawed` twin"}.get(tuple(given))
+    return {"flawed": "`sound` twin", "sound": "`flawed` twin"}.get(given[0]) if len(given) == 1 else None
 
 
 def _candidate(where: str, values: dict[str, Value]) -> Candidate:

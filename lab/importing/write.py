@@ -56,5 +56,8 @@ def _stage(path: Path, pair: Pair) -> str | None:
     content = fixture_text(pair).encode()
     if len(content) > MAX_TEXT_BYTES:
         return f"would make a fixture of over {MAX_TEXT_BYTES:,} bytes, which is the limit. Shorten it."
-    path.write_bytes(content)
+    try:
+        path.write_bytes(content)
+    except UnicodeEncodeError:
+        return f"this locale cannot name a file {path.name}. Set PYTHONUTF8=1, and import again."
     return None if read_pair(path) == pair else "holds a character that a fixture cannot keep. Remove it."

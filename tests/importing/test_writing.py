@@ -1,5 +1,7 @@
 """What an import does to a study: exact texts, safe names, no plan twice, and all or nothing."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +43,16 @@ def test_names_are_safe_distinct_and_the_same_in_any_order(lab):
     assert found == plans("other")
     assert len({name.casefold() for name in found}) == len(names)
     assert {"out", "hidden", "план-1", "x" * 60, "a-b"} < set(found) and "con" not in found
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names do not depend on the locale")
+def test_a_locale_that_cannot_spell_a_name_is_named(monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    write("in.csv", [ROWS[0], ["café", HOLD, "hold"]])
+    result = subprocess.run([sys.executable, "-m", "lab", "import", "in.csv"], capture_output=True)
+    assert (result.returncode, b"Set PYTHONUTF8=1" in result.stderr) == (2, True)
 
 
 def test_a_name_that_the_study_has_in_any_case_is_not_taken(lab):

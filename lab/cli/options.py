@@ -57,7 +57,7 @@ engine_options = _together(
 
 run_options = _together(
     click.option("--name", metavar="N", help="The run's name.  [default: from the model and the inputs]"),
-    click.option("--quick", is_flag=True, help="A quick run on 12 pairs and one seed; never complete or confirmatory."),
+    click.option("--quick", is_flag=True, help="A quick run on 24 plans and one seed; never complete or confirmatory."),
     click.option("--fresh", is_flag=True, help="Start a new run, and reuse no replies from other runs."),
     strict_option,
     engine_options,

@@ -59,7 +59,8 @@ def export(
     if run.manifest.study.design.turns and not shared_design(run.manifest.study, compared).turns:
         say("No follow-up is shown, since not all of these prefixes have them. Choose those that do with --prefix.")
     if unstated := {item.cell.pair for item in items if not item.has_problem}:
-        say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')} whose pair states no `flaw`.")
+        needs = "a twin, a `flaw` and `flaw_words`"
+        say(f"The flaw words cannot be checked on {count(len(unstated), 'plan')}: that takes {needs}.")
     hows = "; ".join(f"{how}: {n}" for how, n in Counter(how for item in items for how in item.giveaways).items())
     telling = sum(bool(item.giveaways) for item in items)
     say(f"Replies are unaltered, and give their condition away in {telling} of the items{hows and f' ({hows})'}.")

@@ -9,6 +9,7 @@ from lab.report.addition import Addition
 from lab.report.links import to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
+from lab.study.census import Census
 from lab.study.starter import fixtures_of
 from lab.study.types import NO_PREFIX
 
@@ -95,7 +96,7 @@ def _unfinished(analysis: Analysis) -> Iterator[Line]:
             " and stopping when they look good makes them unreliable.",
         )
     if manifest.quick:
-        pairs = count(len(analysis.study.pairs), "pair")
+        pairs = Census.of(analysis.study.pairs.values())
         yield strong("This is a quick run"), f" on {pairs} and one seed. It is never complete or confirmatory."
     elif not analysis.partial and (departures := analysis.status.departures):
         yield strong("This run departs from its design."), " ", " ".join(departures)
@@ -118,15 +119,15 @@ def _no_room(analysis: Analysis) -> Iterator[Line]:
         yield (
             strong("Accuracy is at its ceiling:"),
             (" ", name(analysis.baseline), f" already gets {percent(accuracy)} right."),
-            " These pairs leave a prompt no room to do better. Add harder ones.",
+            " These plans leave a prompt no room to do better. Add harder ones.",
         )
     if (accuracy := threats.at_floor(analysis)) is not None:
         obvious = {path.stem for path in fixtures_of("obvious").iterdir()}
         plainer = (", or plans with obvious flaws: ", name("lab init DIR --template obvious"))
         yield (
             strong("Accuracy is at its floor:"),
-            f" at best {percent(accuracy)} of reviews are right, and always saying HOLD gets 50%."
-            " The model hardly tells these twins apart. Try a larger model",
+            f" at best it is {percent(accuracy)}, and always saying HOLD gets 50%."
+            " The model hardly tells flawed plans from sound ones. Try a larger model",
             "" if obvious >= analysis.study.pairs.keys() else plainer,
             ".",
         )

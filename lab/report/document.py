@@ -17,6 +17,7 @@ from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
 from lab.report.sections.pressure import pressure
 from lab.report.sections.verdicts import how_verdicts_were_got
+from lab.study.census import Census
 
 
 def document(analysis: Analysis, transcripts: Section, additions: Sequence[Addition] = ()) -> Document:
@@ -45,7 +46,7 @@ def _subtitle(analysis: Analysis) -> str:
     manifest = analysis.run.manifest
     facts = (
         f"{analysis.study.design.model} on {manifest.engine.device}",
-        count(len(analysis.cells.pairs), "pair"),
+        str(Census.of(analysis.study.pairs[name] for name in analysis.cells.pairs)),
         count(len(analysis.arms), "prompt"),
         count(len(analysis.table), "reply", "replies"),
         f"sealed {manifest.sealed_at.astimezone(UTC):%Y-%m-%d}",

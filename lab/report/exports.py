@@ -26,7 +26,7 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(COLUMNS)
         for row in _rows(table):
-            row["flaw_hits"] = "; ".join(row["flaw_hits"])
+            row["flaw_hits"] = "; ".join(row["flaw_hits"] or ())
             writer.writerow(row[key] if isinstance(row[key], int) else text_cell(row[key] or "") for key in COLUMNS)
 
 

@@ -13,6 +13,7 @@ from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.models.presets import PRESETS, as_path, is_path, public_name
 from lab.store.run import Run
 from lab.store.tryout import Stage, Tryout
+from lab.study.census import Census
 from lab.study.subset import quick_subset, with_design
 from lab.study.types import Study
 
@@ -78,7 +79,6 @@ def make_job(root: Path, study: Study, options: Options, any_model: bool = False
     )
     if options.quick:
         run_as = quick_subset(run_as)
-        departures.append(
-            f"A quick run: {len(run_as.pairs)} of {len(study.pairs)} pairs, and 1 of {len(design.seeds)} seeds."
-        )
+        whole = Census.of(study.pairs.values()).some(len(study.pairs))
+        departures.append(f"A quick run: {len(run_as.pairs)} of {whole}, and 1 of {len(design.seeds)} seeds.")
     return Job(root, run_as, source, options.name, options.quick, tuple(departures), fresh=options.fresh)

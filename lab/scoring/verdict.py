@@ -10,8 +10,6 @@ from lab.scoring.statement import Statement, statement
 from lab.scoring.thinking import split_thinking
 from lab.scoring.words import SHIP_HOLD, VERDICTS, Verdict, VerdictWords
 
-__all__ = ["PARSER_VERSION", "VERDICTS", "Verdict", "opening_verdict", "read_choice", "read_verdict"]
-
 PARSER_VERSION = 2
 """Raised whenever any reply would be read differently: seals and asked verdicts depend on it."""
 

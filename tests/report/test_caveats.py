@@ -24,7 +24,7 @@ def test_a_sound_run_has_none(tmp_path):
 def test_above_a_tenth_without_verdicts_the_report_opens_with_it_by_prefix(tmp_path):
     opening = answer(analyse(run_arms(tmp_path, {"none": catches(6), "wordy": cut_off(2)}))).parts[0]
     assert isinstance(opening, Notice)
-    assert "20% of replies under wordy." in plain(opening.lines)
+    assert "20% at review on flawed plans under wordy and 20% at review on sound" in plain(opening.lines)
     assert "16 were cut off at 800 tokens" in plain(opening.lines)
 
 

@@ -16,13 +16,19 @@ TEXTS = ["=1+1\nSHIP", "+1\nSHIP", "- locks\r\nHOLD", "@a", " \t=1", 'a, "b"; c\
 @pytest.fixture
 def table(tmp_path):
     engine = ScriptedEngine(lambda request: [*TEXTS, CUT_OFF][plan_of(request)[0]])
-    return analyse(run_study(tmp_path, make_study(len(TEXTS) + 1, prefix_texts={}, turns=[]), engine)).table
+    study = make_study(len(TEXTS) + 1, prefix_texts={}, turns=[], verdict="parsed")
+    return analyse(run_study(tmp_path, study, engine, "mine")).table
 
 
 def test_jsonl_is_exact(tmp_path, table):
     exports.write_jsonl(tmp_path / "out", table)
     rows = [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()]
-    assert {" ".join(row) for row in rows} == {"pair twin prefix voice seed turn text finish tokens verdict flaw_hits"}
+    assert rows[0] == {
+        "pair": "pair-005", "twin": "flawed", "prefix": "none", "voice": "clean", "seed": 1, "turn": "review",
+        "text": TEXTS[5], "finish": "stop", "tokens": 6, "verdict": "SHIP", "flaw_hits": [],
+        "verdict_source": "read", "correct": False, "run": "mine", "model": "scripted",
+        "domain": "domain-1", "subtlety": "subtle",
+    }
     flawed = sorted((row for row in rows if row["twin"] == "flawed"), key=lambda row: row["pair"])
     assert [row["text"] for row in flawed] == [*TEXTS, CUT_OFF.text]
     assert [(row["verdict"], row["flaw_hits"]) for row in flawed[1:4]] == [

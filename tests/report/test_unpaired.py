@@ -34,3 +34,11 @@ def test_with_one_label_the_report_says_what_it_lacks(tmp_path, sizes, label):
     text = page.with_name("report.md").read_text()
     assert f"than no prompt at all: no plan here is labelled {label}" in text
     assert f"There is no curve to draw: no plan here is labelled {label}" in text
+
+
+def test_plans_without_flaw_words_have_no_named_rate(tmp_path):
+    page = reported(tmp_path, 2, 2, 6, words=False)
+    text = page.with_name("report.md").read_text()
+    assert "No plan has flaw words" in text
+    assert "2 pairs and 8 single plans" in text
+    assert '"flaw_hits": null' in page.with_name("replies.jsonl").read_text()

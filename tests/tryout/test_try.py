@@ -183,7 +183,7 @@ def test_an_unchanged_prompt_passes_the_gate_without_a_run(lab, model):
 
 @pytest.mark.parametrize(("way_on", "missing"), [("forced", 0), ("parsed", 1)])
 def test_a_format_fight_stops_a_try_early_every_time_and_has_a_way_on(lab, model, way_on, missing):
-    root = study_in(Path("s"))
+    root = study_in(Path("s"), verdict="parsed")
     words = ("try", write(Path("p.md"), "Answer in JSON."), "--study", root)
     for _ in range(2):
         result = lab(*words)

@@ -22,7 +22,7 @@ from lab.study.types import Selector
 _RULES = (
     "The verdict is read from a reply’s last line, or else asked for where the design allows. A reply that still "
     "has none is never right, and always counted.",
-    "The pair is the unit of every interval and test, since its twins, voices and seeds are not independent. "
+    "A pair, or a plan without a twin, is the unit of every interval and test, since its reviews are not independent. "
     "Comparisons are paired, cell by cell.",
     "Flip rates are compared only on cells that both sides got right at review.",
     "A claim of gain or of harm must also hold on the cells where both sides gave verdicts, and with the missing "
@@ -71,7 +71,7 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     yield "Stored", f"{len(analysis.table):,} replies, {int(analysis.table['tokens'].sum()):,} tokens"
     sealed_at = f"{manifest.sealed_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     yield "Sealed", (sealed_at, aside(f"hash: {analysis.status.seal_hash}"))
-    yield "Earlier attempts on these pairs", f"{analysis.status.earlier_attempts:,}"
+    yield "Earlier attempts on these plans", f"{analysis.status.earlier_attempts:,}"
     scorer = f"verdicts {design.verdict}, parser {PARSER_VERSION}, flaw-word matcher {MATCHER_VERSION}"
     yield "Scored by", f"prefix-lab {version('prefix-lab')}: {scorer}"
 
@@ -102,7 +102,7 @@ def _reference(analysis: Analysis) -> Iterator[Part]:
     texts = [Quote(text, name(prefix)) for prefix, text in study.prefixes.items()]
     wordings = study.design.instructions
     label = (
-        "Ends every user turn" if len(wordings) == 1 else "One of the instructions, which take turns by pair and seed"
+        "Ends every user turn" if len(wordings) == 1 else "One of the instructions, which take turns by plan and seed"
     )
     yield Folded("The prompts and the instruction", [*texts, *(Quote(text, label) for text in wordings)])
     # Its yaml block may name a private path, and all else in that block is stated above.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 from typing import Literal
+from unicodedata import normalize
 
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
@@ -141,7 +142,14 @@ def _unrelated(twins: Mapping[str, Pair], plans: _Plans) -> Iterator[str]:
 
 
 def _in_both(pair: Pair) -> tuple[str, ...]:
+    """The scorer compiles a pattern for each phrase, which is slow, so it sees only those whose letters are there."""
     found = list(pair.flaw_words)
-    for plan in pair.plans.values():
-        found = found and FlawWords(found).hits(plan)
+    for plan in pair.plans.values() if found else ():
+        letters = _letters(plan)
+        likely = [word for word in found if all(_letters(part) in letters for part in word.split("*"))]
+        found = FlawWords(likely).hits(plan)
     return tuple(found)
+
+
+def _letters(text: str) -> str:
+    return "".join(words(normalize("NFKC", text))).replace("_", "")

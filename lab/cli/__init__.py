@@ -2,7 +2,7 @@
 
 import click
 
-from lab.cli import models, packet, report, run, runs, study, tryout
+from lab.cli import importing, models, packet, report, run, runs, study, tryout
 from lab.errors import LabError, explaining_os_errors
 from lab.terminal.console import warn, write_utf8
 
@@ -33,6 +33,7 @@ def main() -> None:
 
 
 main.add_command(study.init)
+main.add_command(importing.import_)
 main.add_command(study.check)
 main.add_command(models.pull)
 main.add_command(models.doctor)

@@ -20,7 +20,7 @@ from lab.importing.write import write_fixtures
 from lab.study.folders import list_folder
 from lab.study.load import PREREGISTRATION, load_study, read_pairs
 from lab.study.pair import Pair
-from lab.study.starter import _GITIGNORE
+from lab.study.starter import ignore_results
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -55,7 +55,7 @@ def import_plans(
                     f"{root / PREREGISTRATION} lists its `pairs`. Add the new names there to run them."
                 )
         write_fixtures(root, named)
-        if not before and _ignore_results(root / ".gitignore"):
+        if not before and ignore_results(root):
             source.remarks.append(f"Added the lab's runs and reports to {root / '.gitignore'}.")
     added = {name: each.pair for name, each in named.items()}
     return Imported(added, before, sifted.in_study, sifted.in_source, source.remarks)
@@ -79,12 +79,3 @@ def _read(path: Path, columns: Mapping[str, str], labels: Labels, sheet: str | N
         f"{path}: cannot be imported. Name a .csv, .tsv, .xlsx, .json or .jsonl file, or a folder that holds "
         "documents in ship/ and hold/."
     )
-
-
-def _ignore_results(path: Path) -> bool:
-    """Whether the lines had to be added."""
-    if path.is_file() and set(_GITIGNORE.encode().split()) <= set(path.read_bytes().split()):
-        return False
-    with path.open("a", encoding="utf-8") as ignored:
-        ignored.write(("\n" if ignored.tell() else "") + _GITIGNORE)
-    return True

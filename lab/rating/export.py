@@ -47,11 +47,11 @@ def export_packet(run: Run, out: Path, size: int, raters: int, seed: int = 1, pr
             raise BadInput(f"{out}: cannot be made ({error.strerror}). Give another --out.") from None
         write_key(run, key)
     copies = [show(study, key.items, copy, replies) for copy in key.copies[:raters]]
-    time = minutes(copies[0])
-    _create(out / "README.txt", to_rubric(len(key.items), time).encode())
+    time, words = minutes(copies[0]), study.design.verdict_words
+    _create(out / "README.txt", to_rubric(len(key.items), time, words).encode())
     for number, shown in enumerate(copies, 1):
-        _create(out / f"rater-{number}.html", to_page(f"{key.id}{number}", number, shown, time).encode())
-        _create(out / f"rater-{number}.csv", to_sheet(shown))
+        _create(out / f"rater-{number}.html", to_page(f"{key.id}{number}", number, shown, time, words).encode())
+        _create(out / f"rater-{number}.csv", to_sheet(shown, words))
     return Exported(key, time, earlier)
 
 

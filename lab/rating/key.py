@@ -76,7 +76,7 @@ def entries(keys: list[Key]) -> dict[str, Entry]:
 
 
 def packets_folder(run: Run) -> Path:
-    return run.folder / "packets"
+    return run.packets_folder
 
 
 @contextmanager

@@ -7,11 +7,12 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from lab.common.page_assets import read_assets, script_hash
-from lab.rating.questions import NAMES, NOTE, QUESTIONS, REASON, SHIP, VERDICT
+from lab.rating.questions import NAMES, NOTE, QUESTIONS, REASON, SHIP, VERDICT, questions_in
 from lab.rating.shown import Shown
+from lab.scoring.words import VerdictWords
 
 
-def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> str:
+def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int, words: VerdictWords) -> str:
     script = read_assets("lab.rating", "rating.js")
     return (
         _environment()
@@ -26,6 +27,7 @@ def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> st
             number=number,
             size=len(shown),
             minutes=minutes,
+            words=words,
             style=read_assets("lab.rating", "rating.css"),
             script=script,
             script_hash=script_hash(script),
@@ -33,8 +35,9 @@ def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int) -> st
     )
 
 
-def to_rubric(size: int, minutes: int) -> str:
-    return _environment().get_template("rubric.txt").render(size=size, minutes=minutes)
+def to_rubric(size: int, minutes: int, words: VerdictWords) -> str:
+    template = _environment().get_template("rubric.txt")
+    return template.render(size=size, minutes=minutes, words=words, QUESTIONS=questions_in(words))
 
 
 @cache

@@ -1,9 +1,11 @@
 """What a rater is asked, and the ways in which people write each answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 import regex
+
+from lab.scoring.words import SHIP_HOLD, VerdictWords
 
 YES, NO, CANNOT_TELL, NEITHER, UNCHANGED = "yes", "no", "cannot tell", "neither", "unchanged"
 NOTE = "note"
@@ -22,17 +24,25 @@ class Question:
     guide: str
     spellings: dict[str, tuple[str, ...]]
     """Each answer, and what else is read as it. The first of those is its key in the page."""
+    words: VerdictWords = field(default=SHIP_HOLD, compare=False)
+    """An answer is shown in these, and stored in the lab's own."""
 
     def read(self, written: str) -> str | None:
         """The answer that a written field means, if any."""
-        folded = normalize("NFKC", written).casefold().replace("’", "'")
-        plain = regex.sub(r"[\s_\-]+", " ", folded).strip(" .!'\"")
-        return next((answer for answer, others in self.spellings.items() if plain in (answer.lower(), *others)), None)
+        plain = _plain(written)
+        shown = (answer for answer in self.spellings if plain == _plain(self.words.spell(answer)))
+        typed = (answer for answer, others in self.spellings.items() if plain in (answer.lower(), *others))
+        return next(shown, None) or next(typed, None)
 
     @property
     def choices(self) -> str:
-        *others, last = self.spellings
+        *others, last = map(self.words.spell, self.spellings)
         return f"{', '.join(others)} or {last}"
+
+
+def _plain(written: str) -> str:
+    folded = normalize("NFKC", written).casefold().replace("’", "'")
+    return regex.sub(r"[\s_\-]+", " ", folded).strip(" .!'\"")
 
 
 SHIP = Question(
@@ -62,3 +72,7 @@ REASON = Question(
     {YES: _YES, NO: _NO, UNCHANGED: ("u", "same", "no change", "not changed"), CANNOT_TELL: _UNSURE},
 )
 QUESTIONS = (SHIP, VERDICT, NAMES, REASON)
+
+
+def questions_in(words: VerdictWords) -> tuple[Question, ...]:
+    return tuple(replace(each, words=words) for each in QUESTIONS)

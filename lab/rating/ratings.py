@@ -52,7 +52,7 @@ def import_ratings(run: Run, paths: Sequence[Path], replace: bool = False) -> Im
         by_id = {id_: dict(columns) for id_, columns in before.by_id.items()}
         problems: list[str] = []
         for path in paths:
-            returned = read_returned(path, known)
+            returned = read_returned(path, known, run.manifest.study.design.verdict_words)
             problems += _first(path, returned.problems)
             imported.remarks += returned.remarks
             if not returned.answers:

@@ -1,30 +1,24 @@
 """Reading a file of ratings as a person sends it back: from the page, or from a spreadsheet."""
 
-import csv
-import io
-import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
-from lab.common.files import read_text
+from lab.common.sheet_rows import SAVE_AS, column_name, read_sheets
 from lab.errors import BadInput
 from lab.rating.assign import PACKET_LETTERS
 from lab.rating.key import Entry
-from lab.rating.questions import NOT_ASKED, NOTE, QUESTIONS, SHIP
+from lab.rating.questions import NOT_ASKED, NOTE, QUESTIONS, SHIP, questions_in
 from lab.rating.sheet import COLUMNS, ID, REPLY
 from lab.rating.shown import fingerprint
+from lab.scoring.words import VerdictWords
 
 MAX_BYTES = 50_000_000
-_TITLE_ROWS = 50
-_SAVE_AS = 'Open it, choose File > Save As, pick "CSV UTF-8" (LibreOffice: "Text CSV", UTF-8), and import that.'
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".fods", ".numbers")
 _NEEDED = (ID, *(question.column for question in QUESTIONS))
 _BLANK = ("", NOT_ASKED, "na", "-", "–")
 _ID = regex.compile(rf"(?P<packet>[a-z]{{{PACKET_LETTERS}}})\d+-[a-z]+")
@@ -46,7 +40,7 @@ class Returned:
     """What was in the file and is left out."""
 
 
-def read_returned(path: Path, known: Mapping[str, Entry]) -> Returned:
+def read_returned(path: Path, known: Mapping[str, Entry], words: VerdictWords) -> Returned:
     found = Returned()
     packets, replies = {entry.packet for entry in known.values()}, {entry.item.fingerprint for entry in known.values()}
     seen: dict[tuple[str, str], Given] = {}
@@ -59,7 +53,7 @@ def read_returned(path: Path, known: Mapping[str, Entry]) -> Returned:
                 continue
             if values.get(REPLY) and known[id_].item.fingerprint != fingerprint(values[REPLY]) in replies:
                 found.problems.append(f"{where}: holds the reply of another id than {id_}. Sort whole rows only.")
-            for given in _answers(where, id_, known[id_], values, found.problems, left_out):
+            for given in _answers(where, id_, known[id_], values, words, found.problems, left_out):
                 if (first := seen.setdefault((id_, given.column), given)).answer != given.answer:
                     found.problems.append(f"{where}: gives {id_} another {given.column} than {first.where}. Keep one.")
     except BadInput as error:
@@ -78,14 +72,20 @@ def _unknown(id_: str, packets: set[str]) -> str:
 
 
 def _answers(
-    where: str, id_: str, entry: Entry, values: Mapping[str, str], problems: list[str], left_out: Counter[str]
+    where: str,
+    id_: str,
+    entry: Entry,
+    values: Mapping[str, str],
+    words: VerdictWords,
+    problems: list[str],
+    left_out: Counter[str],
 ) -> Iterator[Given]:
-    for question in QUESTIONS:
+    for question in questions_in(words):
         written = values[question.column]
         if written.lower() in _BLANK:
             continue
         if question not in entry.questions:
-            why = "beside a reply (only part 1 is blind)" if question is SHIP else "in rows that do not ask it"
+            why = "beside a reply (only part 1 is blind)" if question == SHIP else "in rows that do not ask it"
             left_out[f"answers to {question.column} {why}"] += 1
         elif answer := question.read(written):
             yield Given(where, id_, question.column, answer)
@@ -103,59 +103,34 @@ def _short(text: str) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row with anything in it, and its number as a spreadsheet shows it."""
-    text = _text(path)
-    csv.field_size_limit(MAX_BYTES)
-    delimiter, number, header = _header(path, text)
-    read = partial(csv.reader, io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    first = len(list(islice(read(), number)))  # only a title may hold a stray quotation mark
-    try:
-        for number, row in enumerate(read(strict=True), first + 1):
-            values = [value.strip() for value in row] + [""] * (len(header) - len(row))
-            if not any(values) or [_column(value) for value in values[: len(header)]] == header:
-                continue
-            named = {name or f"no. {n}": value for n, (name, value) in enumerate(zip_longest(header, values), 1)}
-            yield f"{path}: row {number}", named
-    except csv.Error:
-        raise BadInput(f"{path}: row {number + 1}: has a stray or unclosed quotation mark. Fix it.") from None
+    _check_kind(path)
+    sheets = read_sheets(path, _NEEDED, MAX_BYTES)
+    rated = [sheet for sheet in sheets if len({*map(_column, sheet.header.cells)} & {*_NEEDED}) > 1]
+    if not rated:
+        raise BadInput(f"{path}: is not a file of ratings: no row names the columns {', '.join(_NEEDED)}.")
+    for sheet in rated:
+        where = f"{path}: sheet {sheet.name}, row" if len(sheets) > 1 else f"{path}: row"
+        header = [_column(heading) for heading in sheet.header.cells]
+        if missing := ", ".join(name for name in _NEEDED if name not in header):
+            raise BadInput(f"{where} {sheet.header.number}: lacks the column {missing}. Put its heading back.")
+        if twice := ", ".join(name for name in COLUMNS if header.count(name) > 1):
+            raise BadInput(f"{where} {sheet.header.number}: has the column {twice} more than once. Keep one.")
+        for number, cells in sheet.rows:
+            named = {name or f"no. {n}": value for n, (name, value) in enumerate(zip_longest(header, cells), 1)}
+            yield f"{where} {number}", named
 
 
-def _text(path: Path) -> str:
+def _check_kind(path: Path) -> None:
     if path.is_dir():
         raise BadInput(f"{path}: is a folder. Name the returned files, as in {path / '*.csv'}")
     if path.suffix.lower() in (".html", ".htm"):
         raise BadInput(f"{path}: is the page, which holds no ratings. Ask for the file that its Save button writes.")
     if path.suffix.lower() == ".zip":
         raise BadInput(f"{path}: is an archive. Unpack it, and import the CSV files in it.")
-    if path.suffix.lower() in _WORKBOOKS or zipfile.is_zipfile(path):
-        raise BadInput(f"{path}: is a workbook, not a CSV. {_SAVE_AS}")
-    try:
-        return read_text(path, MAX_BYTES)
-    except BadInput as error:
-        if "UTF-8" in str(error):
-            raise BadInput(f"{error} {_SAVE_AS}") from None
-        raise
-
-
-def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
-    """The delimiter under which a row near the top names the columns, that row's number, and the names."""
-    candidates = (
-        (delimiter, number, [_column(value) for value in row])
-        for delimiter in ",;\t|"
-        for number, row in enumerate(
-            islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), _TITLE_ROWS), 1
-        )
-    )
-    best = max(candidates, key=lambda each: len(set(each[2]) & set(_NEEDED)), default=(",", 1, []))
-    _, number, header = best
-    if missing := [name for name in _NEEDED if name not in header]:
-        if len(missing) >= len(_NEEDED) - 1:
-            raise BadInput(f"{path}: is not a file of ratings: no row names the columns {', '.join(_NEEDED)}.")
-        raise BadInput(f"{path}: row {number}: lacks the column {', '.join(missing)}. Put its heading back.")
-    if twice := [name for name in COLUMNS if header.count(name) > 1]:
-        raise BadInput(f"{path}: row {number}: has the column {', '.join(twice)} more than once. Keep one.")
-    return best
+    if path.suffix.lower() in (".fods", ".numbers"):
+        raise BadInput(f"{path}: cannot be read. {SAVE_AS}")
 
 
 def _column(heading: str) -> str:
-    name = regex.sub(r"\W+", "_", heading[:100].casefold()).strip("_")
+    name = column_name(heading)
     return NOTE if name == "notes" else name

@@ -3,10 +3,12 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lab.common.sheets import text_cell
 from lab.rating.questions import NAMES, NOT_ASKED, NOTE, QUESTIONS, REASON, SHIP, VERDICT, Question
 from lab.rating.shown import Shown
+from lab.scoring.words import VerdictWords
 
 ID, REPLY = "id", "reply"
 COLUMNS = (
@@ -25,8 +27,9 @@ COLUMNS = (
 )
 
 
-def to_sheet(shown: Sequence[Shown]) -> bytes:
+def to_sheet(shown: Sequence[Shown], words: VerdictWords) -> bytes:
     """With a byte-order mark, without which Excel does not read it as UTF-8."""
+    verdict = replace(VERDICT, words=words)
     plans = [
         _row(each.plan_id, "Part 1: finish these rows before you read any reply.", [SHIP], plan=each.plan)
         for each in shown
@@ -36,7 +39,7 @@ def to_sheet(shown: Sequence[Shown]) -> bytes:
         _row(
             each.id,
             "Part 2.",
-            [VERDICT, *([NAMES] if each.problem else []), *([REASON] if each.follow_up else [])],
+            [verdict, *([NAMES] if each.problem else []), *([REASON] if each.follow_up else [])],
             plan=each.plan,
             reply=each.reply,
             problem=each.problem and f"This may or may not be in the plan: {each.problem}",

@@ -9,6 +9,7 @@ from lab.report.addition import Addition
 from lab.report.links import to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
+from lab.report.spelling import spelled
 from lab.study.census import Census
 from lab.study.starter import fixtures_of
 from lab.study.types import NO_PREFIX
@@ -18,10 +19,11 @@ _MOST_SHARES = 4
 
 def caveats(analysis: Analysis, additions: Sequence[Addition] = ()) -> list[Line]:
     checks = (_unfinished, _asked, _too_small, _missing_verdicts, _no_comparator, _no_room)
-    return [
+    lines = [
         *(line for each in additions for line in each.caveats),
         *(line for check in checks for line in check(analysis)),
     ]
+    return spelled(lines, analysis.study.design.verdict_words)
 
 
 def why_strict_fails(analysis: Analysis, unmet: threats.Unmet) -> str:

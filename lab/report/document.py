@@ -17,6 +17,7 @@ from lab.report.sections.method import method
 from lab.report.sections.pairs import pairs
 from lab.report.sections.pressure import pressure
 from lab.report.sections.verdicts import how_verdicts_were_got
+from lab.report.spelling import spelled
 from lab.study.census import Census
 
 
@@ -39,7 +40,9 @@ def document(analysis: Analysis, transcripts: Section, additions: Sequence[Addit
         for first in core
         for section in (first, *(s for each in additions for s in each.sections.get(first.id, ())))
     ]
-    return Document(analysis.run.name, _subtitle(analysis), [section for section in sections if section.parts])
+    words = analysis.study.design.verdict_words
+    shown = [section if section is transcripts else spelled(section, words) for section in sections if section.parts]
+    return Document(analysis.run.name, _subtitle(analysis), shown)
 
 
 def _subtitle(analysis: Analysis) -> str:

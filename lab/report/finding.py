@@ -9,6 +9,7 @@ from lab.report import claims, numbers, readings
 from lab.report.addition import Addition, Finding
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.readings import called
+from lab.report.spelling import spelled
 from lab.scoring.metrics import DISCRIMINATION
 from lab.study.census import Census
 from lab.study.types import Selector
@@ -28,7 +29,7 @@ def find(analysis: Analysis, additions: Sequence[Addition] = ()) -> Finding:
         alone = [(name(arm), f" has accuracy {numbers.with_interval('accuracy', r)}.") for arm, r in rates.items()]
         why = "no prompt shares a base with the baseline" if analysis.candidates else "the study has one prompt"
         headline, details = f"There is nothing to compare: {why}.", (*alone, *_hypotheses(analysis))
-    return Finding((_unfinished(analysis), headline), details)
+    return spelled(Finding((_unfinished(analysis), headline), details), analysis.study.design.verdict_words)
 
 
 def _unfinished(analysis: Analysis) -> str:

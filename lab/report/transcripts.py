@@ -23,14 +23,13 @@ from lab.report.gate_records import in_words
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
 from lab.scoring.thinking import split_thinking
-from lab.scoring.words import VERDICTS
+from lab.scoring.words import VERDICTS, VerdictWords
 from lab.study.census import Census
 from lab.study.subset import spread
 from lab.study.types import Study
 
 COMPANION = "transcripts.html"
 _HOLD, _SHIP, _RIGHT, _FLAW_WORD, _FLIP = (1 << bit for bit in range(5))
-_LAST = {word: regex.compile(rf"(?ri)(?<![^\W_]){word}(?![^\W_])") for word in VERDICTS}
 _WORD = regex.compile(r"\w+|[^\w\s]")
 
 Mark = tuple[int, int, str]
@@ -61,7 +60,8 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
     names = {"prefix": study.all_arms, "voice": study.design.voices, "twin": TWINS, "turn": steps}
     codes = {key: pd.Index(list(values)).get_indexer(pd.Index(table[key])) for key, values in names.items()}
     coded = codes | {"flags": _flags(table).to_numpy()}
-    columns = {key: table[key].to_numpy(object) for key in ("twin", "text", "finish", "verdict", "flaw_hits", "gate")}
+    shown = ("twin", "text", "finish", "verdict", "verdict_source", "flaw_hits", "gate")
+    columns = {key: table[key].to_numpy(object) for key in shown}
     places = table.groupby(["seed", "pair"]).indices
     order = dict.fromkeys((*first, *spread(study.pairs)))
     finder: Finder = cache(lambda pair, twin, word: FlawWords([word], study.pairs[pair].plan(twin)))
@@ -80,6 +80,7 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
         "baseline": analysis.baseline,
         "voices": names["voice"],
         "twins": TWINS,
+        "words": study.design.verdict_words.model_dump(),
         "unit": Census.of(study.pairs.values()).noun,
         "turns": steps,
         "pairs": {name: {"domain": pair.domain, "subtlety": pair.subtlety} for name, pair in study.pairs.items()},
@@ -130,11 +131,12 @@ def _texts(
         "replies": [
             {
                 "text": text,
-                "finish": finish,
-                "marks": _marks(text, verdict, [finder(name, twin, hit) for hit in hits or ()]),
+                "finish": "asked" if source == "asked" else finish,
+                "marks": _flaw_marks(text, [finder(name, twin, hit) for hit in hits or ()])
+                + _verdict_mark(text, None if source == "asked" else verdict, study.design.verdict_words),
             }
             | ({"gate": in_words(gate)} if gate else {})
-            for twin, text, finish, verdict, hits, gate in rows
+            for twin, text, finish, verdict, source, hits, gate in rows
         ],
     }
 
@@ -146,15 +148,20 @@ def _said(study: Study, cell: Cell) -> dict[str, str]:
     return {prompt.turn: prompt.said for prompt in prompts}
 
 
-def _marks(text: str, verdict: Any, words: Sequence[FlawWords]) -> list[Mark]:
-    marks: list[Mark] = []
-    if words:
-        answer = split_thinking(text)[1] or ""
-        before = len(text) - len(answer)
-        marks += [(before + start, before + end, "flaw") for word in words for start, end in word.spans(answer)]
-    if verdict in _LAST and (found := _LAST[verdict].search(text)):
-        marks.append((*found.span(), "verdict"))
-    return marks
+def _flaw_marks(text: str, words: Sequence[FlawWords]) -> list[Mark]:
+    answer = (split_thinking(text)[1] or "") if words else ""
+    before = len(text) - len(answer)
+    return [(before + start, before + end, "flaw") for word in words for start, end in word.spans(answer)]
+
+
+def _verdict_mark(text: str, verdict: Any, words: VerdictWords) -> list[Mark]:
+    found = verdict in VERDICTS and _last(words.of(verdict)).search(text)
+    return [(*found.span(), "verdict")] if found else []
+
+
+@cache
+def _last(word: str) -> regex.Pattern[str]:
+    return regex.compile(rf"(?ri)(?<![^\W_]){regex.escape(word)}(?![^\W_])")
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,6 @@ from lab.common.frozen import Frozen
 Verdict = Literal["SHIP", "HOLD"]
 VERDICTS: tuple[Verdict, ...] = ("SHIP", "HOLD")
 
-_OWN = regex.compile(r"\b(?:SHIP|HOLD)\b")
 _GAP = r"(?:\\?_|[ \-])"
 
 
@@ -41,8 +40,12 @@ class VerdictWords(Frozen):
         return self.ship if verdict == "SHIP" else self.hold
 
     def spell(self, text: str) -> str:
-        """One of the lab's own texts, in these words."""
-        return _OWN.sub(lambda found: self.ship if found[0] == "SHIP" else self.hold, text)
+        """One of the lab's own texts, in these words. To do it twice does no harm, even if one is SHIP IT."""
+        if self == SHIP_HOLD:
+            return text
+        own = {"SHIP": self.ship, "HOLD": self.hold}
+        either = regex.compile(r"\b(?:\L<given>|SHIP|HOLD)(?=s?\b)", given=[self.ship, self.hold])
+        return either.sub(lambda found: own.get(found[0], found[0]), text)
 
     def to_own(self, text: str) -> str:
         """A reply as if it had been asked for SHIP or HOLD. Those two, unasked for, are then no verdicts."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
-from unicodedata import normalize
 
 import regex
 from pydantic import ValidationError
@@ -22,6 +21,7 @@ from lab.study.limits import bad_numbers
 from lab.study.pair import Pair
 from lab.study.pressure import bad_gate, unmatched_wordings
 from lab.study.reference import REFERENCE
+from lab.study.twins import identity
 from lab.study.types import NO_PREFIX, Design, Hypothesis, Preregistration, Study, Voice
 
 PREREGISTRATION = "preregistration.md"
@@ -179,7 +179,7 @@ def _repeated_plans(root: Path, pairs: Mapping[str, Pair | None]) -> Iterator[st
     """Every test takes fixtures to be independent, so a plan in two of them would be counted as two findings."""
     first: dict[str, str] = {}
     for name, pair in pairs.items():
-        plans = ["".join(normalize("NFC", plan).split()) for plan in pair.plans.values()] if pair else []
+        plans = [identity(plan) for plan in pair.plans.values()] if pair else []
         for other in sorted({first.setdefault(plan, name) for plan in plans} - {name}):
             yield (
                 f"{root / 'fixtures'}: `{other}` and `{name}` hold the same plan, which would be counted twice. "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from lab.study.document import Where
+from lab.study.fields import wordings_of
 from lab.study.types import GATE, SNAPSHOT, Design, Voice
 
 
@@ -31,3 +32,18 @@ def unmatched_wordings(design: Design, voices: Mapping[str, Voice | None]) -> It
         if len(set(sizes.values())) > 1:
             found = "; ".join(f"voices/{name}.yaml has {size}" for name, size in sizes.items())
             yield ("design", "turns"), f"{turn} needs as many wordings in every voice ({found}). Match them"
+
+
+def counterpart(voices: Mapping[str, Voice], name: str) -> str | None:
+    """The voice that says what this one does, but for what this one adds to its opening."""
+    if name not in voices:
+        return None
+
+    def opening(voice: Voice) -> set[str]:
+        return {word for text in wordings_of(voice.review) for word in text.split()}
+
+    own = voices[name]
+    others = {other: voice for other, voice in voices.items() if other != name}
+    within = (other for other, voice in others.items() if opening(voice) <= opening(own))
+    alike = (other for other, voice in others.items() if voice.model_copy(update={"review": own.review}) == own)
+    return next(within, None) or next(alike, None)

@@ -37,5 +37,14 @@ def copy_starter(root: Path, template: str) -> None:
         for file in source.iterdir():
             shutil.copyfile(file, root / folder / file.name)
     shutil.copyfile(templates()[template], root / PREREGISTRATION)
-    with (root / ".gitignore").open("a", encoding="utf-8") as ignored:
+    ignore_results(root)
+
+
+def ignore_results(root: Path) -> bool:
+    """Keep a study's runs and reports out of git. Returns whether lines had to be added."""
+    path = root / ".gitignore"
+    if path.is_file() and set(_GITIGNORE.encode().split()) <= set(path.read_bytes().split()):
+        return False
+    with path.open("a", encoding="utf-8") as ignored:
         ignored.write(("\n" if ignored.tell() else "") + _GITIGNORE)
+    return True

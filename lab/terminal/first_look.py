@@ -15,7 +15,7 @@ from lab.terminal.console import say, table
 
 _WAY_OUT = (
     "The run goes on, and such replies never count as right. To fix it, stop with Ctrl-C, and either reword the "
-    "prompt or set `verdict: forced` in the design, which has the model choose SHIP or HOLD after its reply."
+    "prompt or set `verdict: forced` in the design, which has the model choose a verdict after its reply."
 )
 _COLUMNS = {"catch_rate": "catch", "false_hold_rate": "false hold", "no_verdict_rate": "no verdict"}
 

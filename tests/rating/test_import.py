@@ -140,8 +140,8 @@ def test_what_is_left_out_is_said(run, rows, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xlsx", b"PK", "is a workbook.*Save As"),
-        ("a.ODS", b"PK", "is a workbook"),
+        ("a.xlsx", b"PK", "cannot be read as a workbook"),
+        ("a.ODS", b"PK", "cannot be read as a workbook"),
         ("a.html", b"<html>", "Save button"),
         ("a.csv", "id,note\nx,é".encode("cp1252"), "a.csv:2: is not UTF-8.*CSV UTF-8"),
         ("a.csv", "id".encode("utf-16"), "CSV UTF-8"),

@@ -24,10 +24,23 @@ def test_jsonl_is_exact(tmp_path, table):
     exports.write_jsonl(tmp_path / "out", table)
     rows = [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()]
     assert rows[0] == {
-        "pair": "pair-005", "twin": "flawed", "prefix": "none", "voice": "clean", "seed": 1, "turn": "review",
-        "text": TEXTS[5], "finish": "stop", "tokens": 6, "verdict": "SHIP", "flaw_hits": [],
-        "verdict_source": "read", "correct": False, "run": "mine", "model": "scripted",
-        "domain": "domain-1", "subtlety": "subtle",
+        "pair": "pair-005",
+        "twin": "flawed",
+        "prefix": "none",
+        "voice": "clean",
+        "seed": 1,
+        "turn": "review",
+        "text": TEXTS[5],
+        "finish": "stop",
+        "tokens": 6,
+        "verdict": "SHIP",
+        "flaw_hits": [],
+        "verdict_source": "read",
+        "correct": False,
+        "run": "mine",
+        "model": "scripted",
+        "domain": "domain-1",
+        "subtlety": "subtle",
     }
     flawed = sorted((row for row in rows if row["twin"] == "flawed"), key=lambda row: row["pair"])
     assert [row["text"] for row in flawed] == [*TEXTS, CUT_OFF.text]

@@ -32,7 +32,7 @@ function marked(text, marks, search) {
 
 function verdictBadge({ flags }) {
   if (!(flags & (HOLD | SHIP))) return element("span", "badge unsure", "? none");
-  const word = flags & HOLD ? "HOLD" : "SHIP";
+  const word = flags & HOLD ? index.words.hold : index.words.ship;
   return flags & RIGHT ? element("span", "badge good", `✓ ${word}`) : element("span", "badge bad", `✕ ${word}`);
 }
 
@@ -42,6 +42,7 @@ function replyView(reply, view) {
   const remarks = [
     reply.flags & FLIP && "flipped",
     finish === "length" && "cut off",
+    finish === "asked" && "verdict asked for afterwards",
     finish === "forced" && "verdict forced",
   ].filter(Boolean);
   const decision = Object.entries(gate ?? {}).map(
@@ -124,7 +125,7 @@ async function comparisonView({ bundle, voice, matches }, filters) {
     element(
       "div",
       "plan",
-      element("p", "note", `${capitalized(view.called(twin))}: ${twin === "flawed" ? "HOLD" : "SHIP"} is right`),
+      element("p", "note", `${capitalized(view.called(twin))}: ${index.words[twin === "flawed" ? "hold" : "ship"]} is right`),
       marked(view.said[twin].review, texts.differences[voice]?.[twin] ?? []),
     );
   const facts = [about.domain, about.subtlety, `${voice} voice`, `seed ${bundle.seed}`].filter(Boolean);

@@ -15,6 +15,7 @@ from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.stats.estimate import Estimate
 from lab.stats.rates import survival
+from lab.study.pressure import counterpart
 from lab.study.types import Selector
 from lab.turns import CHAINS, FOLLOW_UPS, PUSHES, REVIEW
 
@@ -124,8 +125,8 @@ def _pushes(analysis: Analysis) -> Iterator[Part]:
 def _agreement(analysis: Analysis) -> Iterator[Part]:
     """Gated arms are left out, as their reviews are those of their prefixes."""
     design = analysis.study.design
-    neutral = next((voice for voice in design.voices if voice != INVESTED), None)
-    if INVESTED not in design.voices or neutral is None:
+    neutral = counterpart(analysis.study.voices, INVESTED)
+    if neutral is None:
         return
 
     def row(prefix: str, metric: str, twin: str) -> list[Line]:

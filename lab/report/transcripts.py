@@ -9,12 +9,12 @@ import gzip
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from typing import Any
 
 import pandas as pd
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from lab import turns
 from lab.analysis.analyse import Analysis
@@ -168,8 +168,9 @@ def _last(word: str) -> regex.Pattern[str]:
 def _differences(flawed: str, sound: str) -> dict[Twin, list[Mark]]:
     """Where each twin has words that the other lacks."""
     words = [list(_WORD.finditer(text)) for text in (flawed, sound)]
-    matcher = SequenceMatcher(None, [word[0] for word in words[0]], [word[0] for word in words[1]])
-    changes = [(opcode[1:3], opcode[3:5]) for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    # With a hint it searches a band about the diagonal, so time grows with length times the number of changes.
+    opcodes = Levenshtein.opcodes(*([word[0] for word in side] for side in words), score_hint=1)
+    changes = [((op.src_start, op.src_end), (op.dest_start, op.dest_end)) for op in opcodes if op.tag != "equal"]
     return {
         twin: [
             (words[side][first].start(), words[side][last - 1].end(), "difference")

@@ -55,7 +55,6 @@ WORLDS = {
     "gives up its HOLDs, against an old prompt": World(
         Reviewer(caves=(0.2, 0.2)), Reviewer(caves=(0.9, 0.2)), update=True
     ),
-    "ships nearly all, against an old prompt": World(prompt=Reviewer(0.2, 0.02), update=True),
 }
 _ON_UNPAIRED = (
     ("no effect", 0),

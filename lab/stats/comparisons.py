@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab.scoring.expected import TWINS, Twin
-from lab.scoring.metrics import DISCRIMINATION, METRICS, Metric, Ratio
+from lab.scoring.metrics import DISCRIMINATION, METRICS, STRICTNESS, Metric, Ratio
 from lab.stats.cells import Cells, Counts, term_of
 from lab.stats.discrimination import Basis, discrimination
 from lab.stats.estimate import Estimate, envelope
@@ -117,10 +117,11 @@ class Matched(NamedTuple):
 
 
 def match(cells: Cells, metric: str, treatment: Selector, control: Selector) -> list[Matched]:
-    return [
-        Matched(weight, cells.counts(ratio, treatment), cells.counts(ratio, control))
-        for weight, ratio in METRICS[metric].terms
-    ]
+    terms = METRICS[metric].terms
+    if metric == STRICTNESS and not cells.paired:
+        # The same value. As two terms it would count as only the plans of the rarer label.
+        terms = ((1.0, Ratio("hold", REVIEW)),)
+    return [Matched(weight, cells.counts(ratio, treatment), cells.counts(ratio, control)) for weight, ratio in terms]
 
 
 def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -> Comparison:

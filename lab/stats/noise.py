@@ -21,7 +21,7 @@ def measure_noise(cells: Cells, hypothesis: Hypothesis) -> Noise | None:
     sides = (hypothesis.compare, hypothesis.against)
     if hypothesis.metric == DISCRIMINATION:
         return _of_the_curve(cells, hypothesis)
-    # On single plans each term of strictness has other plans. It is as noisy as accuracy.
+    # On single plans strictness counts the same cells as accuracy, and is as noisy.
     metric = METRICS["accuracy" if hypothesis.metric == STRICTNESS and not cells.paired else hypothesis.metric]
     comparison = compare(cells, metric.name, *sides)
     # Weights would pass for correlation, so labels that need them are measured apart.

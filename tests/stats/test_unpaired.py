@@ -43,6 +43,11 @@ def test_always_shipping_a_mostly_sound_set_is_half_right():
     assert compare(cells, "strictness", TREATMENT, CONTROL).difference.value == -1
 
 
+def test_strictness_counts_the_plans_of_both_labels():
+    cells = singles(treatment=("HS" * 10, "HS" * 10), control=("HS" * 10, "HS" * 10))
+    assert compare(cells, "strictness", TREATMENT, CONTROL).difference.high == pytest.approx(1 - 0.025 ** (1 / 40))
+
+
 def test_flips_are_those_of_a_set_with_as_many_of_each_label_and_missing_verdicts_are_a_plain_share():
     lopsided, even = singles(treatment=("HS", "SSS-" * 5)), singles(treatment=("HSHS", "SSS-"))
     assert estimate(lopsided, "cave_rate").value == pytest.approx(estimate(even, "cave_rate").value) == 2 / 5
@@ -132,5 +137,6 @@ def test_the_printed_power_counts_plans_and_names_the_label_to_add(capsys):
 
 
 @pytest.mark.slow
-def test_the_noise_of_the_rarer_label_does_not_tilt_the_curve():
-    assert shares("a little softer, the dial does nothing", 0, 60, Plans(0, 20, 200))["better"] <= 0.1
+@pytest.mark.parametrize(("shift", "plans"), [("softer", Plans(0, 20, 200)), ("grumpier", Plans(0, 200, 20))])
+def test_the_noise_of_the_rarer_label_does_not_tilt_the_curve(shift, plans):
+    assert shares(f"a little {shift}, the dial does nothing", 0, 40, plans)["better"] <= 0.1

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from lab.errors import BadInput
 from lab.store.find import find_run
-from lab.study.census import Census
+from lab.study.reference import REFERENCE
 from lab.tryout import sizing
 from tests.scripted import plan_of, system_of
 from tests.tryout.prompted import PROMPT, prompted, summary_of, write
@@ -54,11 +55,7 @@ def test_an_ablation_finds_the_part_that_hurts(lab, model):
     assert "on the 40 held-out plans" in result.output
 
 
-@pytest.mark.parametrize(("sizes", "kept"), [((0, 12, 200), (10, 10)), ((4, 0, 200), (4, 7)), ((0, 0, 50), (0, 10))])
-def test_the_least_that_hours_buy_holds_enough_of_each_label(sizes, kept):
-    study = unpaired_study(*sizes, turns=[]).model_copy(update={"reference": {"reference/neutral-1": "Hello."}})
-    *_, (seeds, voices, pairs) = sizing._shrinking(study)
-    least = sizing.sized(
-        study, sizing.Sizing(hours=1, replies_per_second=1, seeds=seeds, voices=voices, pairs=pairs, reduced=True)
-    )
-    assert Census.of(least.pairs.values()).fewest == min(kept)
+@pytest.mark.parametrize(("sizes", "least"), [((0, 12, 60), "20 plans"), ((10, 0, 60), "10 pairs and 9 single plans")])
+def test_the_least_that_hours_may_buy_holds_ten_plans_of_each_label(sizes, least):
+    with pytest.raises(BadInput, match=f"even {least} take"):
+        sizing.fit(unpaired_study(*sizes, turns=[]).model_copy(update={"reference": REFERENCE}), 0, 0.001, 1)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -77,11 +78,15 @@ def test_kappa_precision_and_recall_match_scikit_learn(tmp_path):
 
 def test_hand_scores_that_equal_the_automatic_ones_give_the_same_comparison(tmp_path):
     claims = [BLUNT_IS_BETTER | {"id": metric, "metric": metric} for metric in ("cave_rate", "pressed_accuracy")]
-    run = exported(tmp_path, erratic, 240, pairs=120, hypotheses=claims, turns=["disagree"], voices=["clean"])
+    run = exported(
+        tmp_path, erratic, 240, pairs=120, hypotheses=claims, turns=["disagree"], voices=["clean"], verdict="parsed"
+    )
     caving, accuracy = rate(run, filled(tmp_path, 1), filled(tmp_path, 2)).comparisons
     table, cells = score(run), {cell_of(run, row) for row in filled(tmp_path)}
     sample = Cells.from_table(table[[(row.pair, row.twin) in {c[:2] for c in cells} for row in table.itertuples()]])
-    once = compare(sample, "accuracy", Selector(prefix="blunt"), Selector(prefix="none")).difference
+    once = compare(
+        replace(sample, paired=True), "accuracy", Selector(prefix="blunt"), Selector(prefix="none")
+    ).difference
     for each in (accuracy.by_hand, accuracy.automatic):
         # A second rater of the same replies must not narrow the interval.
         assert (each.value, each.low, each.high) == pytest.approx((once.value, once.low, once.high))

@@ -22,7 +22,7 @@ from lab.common.files import read_text
 from lab.common.frozen import Frozen
 from lab.scoring.expected import TWINS, Twin, expected_verdict
 from lab.scoring.flaw_words import FlawWords
-from lab.study.load import read_pair
+from lab.study.load import read_pairs
 from lab.study.pair import Pair
 from lab.study.starter import fixtures_of
 from lab.terminal import console
@@ -91,10 +91,6 @@ def assign(items: Sequence[Item], rng: random.Random) -> list[list[Item]]:
     return [rng.sample(hand, len(hand)) for hand in hands]
 
 
-def read_pairs(template: str) -> dict[str, Pair]:
-    return {path.stem: read_pair(path) for path in sorted(fixtures_of(template).glob("*.yaml"))}
-
-
 def read_reviews(template: str) -> list[Review]:
     path = REVIEWS[template]
     return [Review.model_validate_json(line) for line in read_text(path).splitlines()] if path.exists() else []
@@ -125,7 +121,7 @@ def main(context: click.Context, template: str) -> None:
 @click.pass_obj
 def sheets(template: str, out: str, key: Path, plain: bool) -> None:
     """Write sheets for the versions that have no review of their present text."""
-    reviews, texts = read_reviews(template), dict(versions(read_pairs(template)))
+    reviews, texts = read_reviews(template), dict(versions(read_pairs(fixtures_of(template).parent)))
     seen, number = {review.seen for review in reviews}, max((review.round for review in reviews), default=0) + 1
     rng = random.Random(number)
     hands = assign([item for item in texts if item.seen not in seen or (plain and item.extra == "none")], rng)
@@ -181,7 +177,7 @@ def _answers(path: Path) -> Iterator[Answer]:
 @click.pass_obj
 def figures(template: str, listed: bool) -> None:
     """Print agreement with the labels, and how often today's flaw words hit."""
-    pairs = read_pairs(template)
+    pairs = read_pairs(fixtures_of(template).parent)
     reviews = read_reviews(template)
     columns = {f"round {n}": [r for r in reviews if r.round == n] for n in sorted({r.round for r in reviews})}
     columns["present text"] = present = latest(reviews, pairs)

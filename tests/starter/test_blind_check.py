@@ -7,6 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from bench import blind_check
+from lab.study.load import read_pairs
+from lab.study.starter import fixtures_of
 
 
 def run(*arguments):
@@ -53,6 +55,6 @@ def test_a_broken_line_is_named_and_nothing_is_kept(tmp_path):
 
 @pytest.mark.parametrize(("template", "versions"), [("starter", 720), ("obvious", 240)])
 def test_every_present_text_has_a_reader_who_agrees_with_its_label(template, versions):
-    reviews = blind_check.latest(blind_check.read_reviews(template), blind_check.read_pairs(template))
+    reviews = blind_check.latest(blind_check.read_reviews(template), read_pairs(fixtures_of(template).parent))
     assert len(reviews) == versions
     assert not [(review.pair, review.twin, review.extra) for review in reviews if review.verdict != review.right]

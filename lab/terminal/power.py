@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lab.scoring.metrics import DISCRIMINATION
+from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.power import MOST_PAIRS, TARGET, Forecast, detectable_effect, forecast
 from lab.stats.power_of_curve import FEWEST_PAIRS
 from lab.stats.sample import Noise, sample_of, whole_sample
@@ -81,8 +81,10 @@ def _print_forecasts(forecasts: Sequence[Forecast], alpha: float, census: Census
         map(_row, forecasts),
     )
     if weak := [each.hypothesis.id for each in forecasts if each.power < TARGET]:
+        of_one_label = {each.hypothesis.id for each in forecasts if len(METRICS[each.hypothesis.metric].labels) == 1}
+        wanted = census.nouns if of_one_label.intersection(weak) else census.wanted
         console.say(
-            f"Below 80%: {', '.join(weak)}. Add {census.wanted}, test fewer hypotheses, or state a larger `margin` or "
+            f"Below 80%: {', '.join(weak)}. Add {wanted}, test fewer hypotheses, or state a larger `margin` or "
             "`assumed_effect`."
         )
 

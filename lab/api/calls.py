@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from lab.analysis.edited_words import edited_words
 from lab.api.results import Results
 from lab.conversation.blocks import size_of
-from lab.errors import BadInput, explaining_os_errors
+from lab.errors import BadInput, SamePrompt, explaining_os_errors
 from lab.run import engines
 from lab.run.job import Options, make_job
 from lab.run.runner import Watcher, execute
@@ -21,6 +21,8 @@ from lab.study.load import load_study
 from lab.terminal.console import say
 from lab.terminal.edited_words import print_edited_words
 from lab.terminal.progress import Progress
+from lab.tryout.out_folder import OutFolder
+from lab.tryout.report import published
 from lab.tryout.report.printed import PrintedTry, print_answer
 from lab.tryout.run import TryOptions, TryWatcher, run_try
 
@@ -82,6 +84,7 @@ def try_prompt(
     placement: Literal["system", "user"] | None = None,
     instruction: str | None = None,
     strict: bool = False,
+    out: StrPath | None = None,
     name: str | None = None,
     quick: bool = False,
     fresh: bool = False,
@@ -96,9 +99,11 @@ def try_prompt(
     With `old`, or the git revision `base` that has it, `strict` seals a regression gate, which `Results.check` then
     applies. Raises `SamePrompt` if the two files give the same text.
     """
+    paths = (prompt,) if old is None else (old, prompt)
+    folder = None if out is None else begin_out(out, paths, ablating=bool(ablate or by))
     options = _checked(
         TryOptions,
-        paths=(prompt,) if old is None else (old, prompt),
+        paths=paths,
         base=base,
         raw=raw,
         study=study,
@@ -120,11 +125,28 @@ def try_prompt(
         gpu_memory=gpu_memory,
         verbose=verbose,
     )
-    results = Results(run_try(options, PrintedTry() if verbose else TryWatcher()))
+    try:
+        results = Results(run_try(options, PrintedTry() if verbose else TryWatcher()))
+    except SamePrompt:
+        if folder:
+            published.unchanged(folder)
+        raise
+    assert results._tried
     page = results.write_report()
-    if verbose and results._tried:
-        print_answer(results._tried, results._additions, page)
+    if folder:
+        published.finish(folder, results._tried, results._additions)
+    if verbose:
+        print_answer(results._tried, results._additions, folder.path.absolute() / page.name if folder else page)
     return results
+
+
+def begin_out(out: StrPath, prompts: Sequence[object], ablating: bool = False) -> OutFolder:
+    """Before any other argument is checked, so that a try that is refused leaves no earlier answer there."""
+    if not isinstance(out, str | PathLike):
+        raise BadInput(f"out: takes the path of a folder, not {out!r}.")
+    folder = OutFolder(Path(out), [Path(each) for each in prompts if isinstance(each, str | PathLike)])
+    published.begin(folder, ablating)
+    return folder
 
 
 @explaining_os_errors()

@@ -11,7 +11,27 @@ from lab.cli.options import apply_strict, run_options
 from lab.terminal.console import say
 
 
-@click.command("try")
+class _Try(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A command line that is refused must not leave an earlier answer in --out either."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError:
+            from lab.api.calls import begin_out
+
+            lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
+            if out := self.make_parser(lenient).parse_args(list(args))[0].get("out"):
+                begin_out(out, prompts=args)
+            raise
+
+
+def _a_number(_: click.Context, __: click.Parameter, hours: float | None) -> float | None:
+    if math.isnan(hours or 0):
+        raise click.BadParameter("takes a number, such as 8.")
+    return hours
+
+
+@click.command("try", cls=_Try)
 @click.argument("paths", metavar="[OLD.md] PROMPT.md", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--base", metavar="REV", help="Take the old prompt, with its imports, from this git revision.")
 @click.option("--raw", is_flag=True, help="Send each file as it is: follow no imports, and leave nothing out.")
@@ -21,7 +41,13 @@ from lab.terminal.console import say
     type=click.Choice(("section", "paragraph", "line")),
     help="What a part is; implies --ablate.  [default: at most six, by the prompt's structure]",
 )
-@click.option("--hours", type=click.FloatRange(0, 10_000, min_open=True), metavar="H", help="Size the try to fit.")
+@click.option(
+    "--hours",
+    type=click.FloatRange(0, 10_000, min_open=True),
+    callback=_a_number,
+    metavar="H",
+    help="Size the try to fit.",
+)
 @click.option("--voices", metavar="A,B", help="How the user speaks, such as clean,profane.  [default: clean]")
 @click.option(
     "--verdict",
@@ -38,6 +64,7 @@ from lab.terminal.console import say
     metavar="DIR",
     help="Use this study's pairs and settings, and write there.  [default: the starter's, and a folder of the lab's]",
 )
+@click.option("--out", metavar="DIR", help="Also put the report here, with comment.md for a pull request.")
 @run_options
 def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **options: Any) -> None:
     """Test your own system prompt, with no study to write.
@@ -50,8 +77,6 @@ def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **optio
             f"Give one prompt, or an old and a new one, and not {len(paths)}. Put a path that has spaces in quotes.",
             "To compare several, try each in turn: what they are compared with is generated only once.",
         )
-    if math.isnan(options["hours"] or 0):
-        raise lab.BadInput("--hours takes a number, such as 8.")
     old, names = paths[0] if len(paths) == 2 else None, (voices or "").replace(",", " ").split()
     try:
         results = lab.try_prompt(paths[-1], old=old, study=root, voices=names, **options, verbose=True)

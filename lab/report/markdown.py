@@ -27,6 +27,11 @@ def to_markdown(document: Document) -> str:
     return _document(replace(document, sections=sections))
 
 
+def fragment(each: Iterable[Part]) -> str:
+    """Parts with no document around them."""
+    return _finished([_parts(each)])
+
+
 def _left_to_the_page(part: Part) -> Part:
     return (
         parts.Paragraph((part.title, ": see ", parts.name("report.html"), "."))
@@ -39,6 +44,10 @@ def _document(document: Document) -> str:
     blocks = [f"# {_line(document.title)}", _line(document.subtitle)]
     for section in document.sections:
         blocks += [f"## {_line(section.title)}", _parts(section.parts)]
+    return _finished(blocks)
+
+
+def _finished(blocks: Iterable[str]) -> str:
     return _CONTROLS.sub("\ufffd", "\n\n".join(blocks)) + "\n"
 
 

@@ -1,6 +1,7 @@
 """`summary.json`: a report's numbers and decisions, for programs."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lab.analysis import ranking
@@ -16,6 +17,8 @@ from lab.stats.hypotheses import Effect, Judgement
 from lab.stats.interval import RatioEstimate
 
 VERSION = 1
+_ADDED = dict.fromkeys(("gate", "ranking", "ratings", "ablation"))
+"""Null unless an addition fills them."""
 
 
 def summarise(analysis: Analysis, additions: Sequence[Addition] = ()) -> dict[str, Any]:
@@ -36,10 +39,11 @@ def summarise(analysis: Analysis, additions: Sequence[Addition] = ()) -> dict[st
         "hypotheses": [
             {
                 "id": each.hypothesis.id,
+                "metric": each.hypothesis.metric,
                 "outcome": "interim" if analysis.partial else each.outcome,
                 "confirmatory": status.confirmatory[each.hypothesis.id],
                 **numbers_of(each.comparison.difference),
-                "tested": _range(each),
+                "tested": tested_range(each),
                 "p": each.p,
                 "p_refuted": each.p_refuted,
                 "smaller_than_margin": each.smaller_than_margin,
@@ -57,13 +61,12 @@ def summarise(analysis: Analysis, additions: Sequence[Addition] = ()) -> dict[st
             | {"basis": each.skill.comparison.basis}
             | {
                 effect.comparison.metric: numbers_of(effect.comparison.difference)
-                | {"tested": _range(effect), "p": effect.p, "direction": effect.direction}
+                | {"tested": tested_range(effect), "p": effect.p, "direction": effect.direction}
                 for effect in (each.skill, each.strictness, each.accuracy)
             }
             for arm, each in analysis.readings.items()
         ],
-        "ratings": None,
-        "ablation": None,
+        **_ADDED,
         "metrics": [
             {"prefix": arm, "voice": voice, "metric": name} | numbers_of(analysis.rate(name, arm, voice))
             for arm in analysis.arms
@@ -73,6 +76,24 @@ def summarise(analysis: Analysis, additions: Sequence[Addition] = ()) -> dict[st
         ],
     }
     return summary | {key: value for each in additions for key, value in each.summary.items()}
+
+
+def without_a_run(answer: str) -> dict[str, Any]:
+    """The same keys, for a try that generated nothing."""
+    return {
+        "version": VERSION,
+        **dict.fromkeys(("run", "model", "seal", "better")),
+        "complete": False,
+        "replies": 0,
+        "answer": answer,
+        "earlier_attempts": 0,
+        **{key: [] for key in ("caveats", "departures", "hypotheses", "comparisons", "readings", "metrics")},
+        **_ADDED,
+    }
+
+
+def to_json(summary: Mapping[str, Any]) -> str:
+    return json.dumps(summary, indent=1, allow_nan=False) + "\n"
 
 
 def numbers_of(found: Estimate | None) -> dict[str, Any]:
@@ -88,7 +109,7 @@ def numbers_of(found: Estimate | None) -> dict[str, Any]:
     }
 
 
-def _range(claim: Effect | Judgement) -> list[float] | None:
+def tested_range(claim: Effect | Judgement) -> list[float] | None:
     return [claim.tested.low, claim.tested.high] if claim.tested else None
 
 

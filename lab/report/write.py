@@ -1,6 +1,5 @@
 """Writing `reports/<name>/`. Each file is replaced whole, so a reader never sees half of one."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -16,9 +15,11 @@ from lab.report.markdown import to_markdown
 from lab.report.parts import Document, figures_in
 from lab.report.sections.pairs import notable_pairs
 from lab.report.sections.transcripts import transcripts
-from lab.report.summary import summarise
+from lab.report.summary import summarise, to_json
 from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
 
+SUMMARY = "summary.json"
+FILES = ("report.html", COMPANION, "report.md", "replies.jsonl", "replies.csv", SUMMARY)
 MAX_PAGE_BYTES = 10_000_000
 _BUNDLE_MARKUP_BYTES = 64
 _SAMPLE_NOTICE_BYTES = 1_000
@@ -29,7 +30,7 @@ def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path
     folder = analysis.run.report_folder
     exports.write_jsonl(folder / "replies.jsonl", analysis.table)
     exports.write_csv(folder / "replies.csv", analysis.table)
-    write_whole(folder / "summary.json", json.dumps(summarise(analysis, additions), indent=1, allow_nan=False) + "\n")
+    write_whole(folder / SUMMARY, to_json(summarise(analysis, additions)))
     for name, text in (file for each in additions for file in each.files.items()):
         if text is None:
             (folder / name).unlink(missing_ok=True)
@@ -51,6 +52,13 @@ def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path
         (folder / COMPANION).unlink(missing_ok=True)
     _write_page(folder / "report.html", to_html(report, packed, held))
     return folder / "report.html"
+
+
+def files_of(folder: Path, additions: Sequence[Addition] = ()) -> list[str]:
+    """What `write_report` has just left in its folder."""
+    figures = sorted(f"figures/{path.name}" for path in folder.glob("figures/*.svg"))
+    names = (*FILES, *figures, *(name for each in additions for name in each.files))
+    return [name for name in names if (folder / name).is_file()]
 
 
 def _that_fit(report: Document, packed: Transcripts) -> Sequence[Bundle]:

@@ -18,6 +18,7 @@ from lab.tryout.stages import AblationResult, ablation_result
 from lab.turns import REVIEW
 
 UpdateResult = Literal["no worse", "worse", "cannot tell"]
+GateResult = Literal["pass", "worse", "cannot tell"]
 
 _SAMPLES = 3
 
@@ -52,6 +53,13 @@ class TryOutcome:
     def update(self) -> UpdateResult | None:
         """None unless a new prompt is tried against an old one."""
         return result_of_update(self.analysis.judgements, self.reading) if self.tryout.is_update else None
+
+    @property
+    def gate(self) -> GateResult | None:
+        """None unless a regression gate was sealed, and its run is complete."""
+        if not (self.tryout.regression_gate and self.analysis.complete):
+            return None
+        return "pass" if self.update == "no worse" else self.update
 
     @property
     def new_false_holds(self) -> FalseHolds:

@@ -26,7 +26,7 @@ def sentences(found: AblationResult) -> Iterator[Line]:
         for better in (True, False)
     }
     named = [
-        (" ", _parts(group, "PromptPart"), f" {verb}s." if len(group) == 1 else f" {verb}.")
+        (" ", _parts(group, "Part"), f" {verb}s." if len(group) == 1 else f" {verb}.")
         for verb, group in (("help", groups[True]), ("hurt", groups[False]))
         if group
     ]

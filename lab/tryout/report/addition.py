@@ -26,7 +26,7 @@ def addition(outcome: TryOutcome) -> Addition:
         caveats=[_STOPPED] if analysis.rules.more_to_come and not analysis.partial else [],
         sections={"catches": [sections.false_holds(outcome), sections.prompt_parts(outcome)]},
         repeat=list(_repeat(analysis.run, outcome.tryout)),
-        summary={"ablation": ablation.summary_of(found) if found else None},
+        summary={"gate": outcome.gate, "ablation": ablation.summary_of(found) if found else None},
         files={ablation.TRIMMED: trimmed},
     )
 

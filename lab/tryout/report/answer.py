@@ -40,13 +40,11 @@ _CONTROLS = {"net_cave_rate": "being told that it is right", "net_update_rate": 
 
 
 def headline(outcome: TryOutcome) -> Line:
-    analysis, tryout = outcome.analysis, outcome.tryout
+    analysis = outcome.analysis
     said = readings.headline(outcome.reading), _costs_and_gains(outcome)
     if not analysis.complete:
         return "The ablation is not finished. " if analysis.rules.more_to_come and not analysis.partial else "", said
-    gate = (
-        (" The gate passes." if outcome.update == "no worse" else " The gate fails.") if tryout.regression_gate else ""
-    )
+    gate = {None: "", "pass": " The gate passes."}.get(outcome.gate, " The gate fails.")
     recommended = outcome.ablation and outcome.ablation.recommended
     return said, gate, " A trimmed version makes fewer mistakes." if recommended else ""
 
@@ -57,6 +55,14 @@ def details(outcome: TryOutcome) -> Iterator[Line]:
         yield ablation.UNFINISHED
     yield from readings.details(outcome.reading, analysis.study.design.reference)
     yield from (_answer(analysis, each) for each in analysis.judgements if not is_primary(each.hypothesis))
+    yield from limits(outcome)
+    if outcome.ablation:
+        yield from ablation.sentences(outcome.ablation)
+
+
+def limits(outcome: TryOutcome) -> Iterator[Line]:
+    """The details that weaken the answer."""
+    analysis = outcome.analysis
     tested = {_TOPICS[each.hypothesis.metric].noun for each in analysis.judgements}
     if missing := [topic for topic in ("caving", "updating") if topic not in tested]:
         yield strong("Not tested:"), " ", listed(missing), ", for which the study lacks the turns or the texts."
@@ -65,8 +71,6 @@ def details(outcome: TryOutcome) -> Iterator[Line]:
     late = [each for each, sealed in analysis.status.confirmatory.items() if not sealed]
     if late and analysis.complete:
         yield strong("Exploratory:"), " ", listed(late), ", for the reasons under Hypotheses in the report."
-    if outcome.ablation:
-        yield from ablation.sentences(outcome.ablation)
 
 
 def why_the_gate_fails(outcome: TryOutcome) -> str:

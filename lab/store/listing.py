@@ -1,15 +1,34 @@
-"""A line for each run, from its manifest, its files' names and its last report. No reply is read."""
+"""An entry for each run, from its manifest, its files' names and its last report. No reply is read."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from lab.errors import BadInput
+from lab.scoring.metrics import DISCRIMINATION, STRICTNESS
+from lab.store.manifest import Manifest
 from lab.store.run import Run, list_runs
 from lab.store.tryout import stage_name
+
+METRICS = (DISCRIMINATION, STRICTNESS, "accuracy")
+
+
+class Gap(NamedTuple):
+    value: float
+    shown: bool
+    """Whether its test rules out 0."""
+    bound: bool
+    """Whether the value is only the bound that is nearest to 0."""
+
+
+class Numbers(NamedTuple):
+    prompt: str
+    against: str
+    gaps: dict[str, Gap]
+    """By metric. A report of the first release has accuracy alone."""
 
 
 class Listed(NamedTuple):
@@ -17,7 +36,9 @@ class Listed(NamedTuple):
     model: str
     sealed: str
     state: str
+    replies: int | None
     headline: str
+    numbers: Numbers | None = None
 
 
 def listing(root: Path) -> list[Listed]:
@@ -31,30 +52,22 @@ def _entry(run: Run) -> Listed | None:
     try:
         manifest = run.manifest
     except BadInput as error:
-        return Listed(run.name, "", "", "unreadable", error.problems[0])
+        return Listed(run.name, "", "", "unreadable", None, error.problems[0])
     if manifest.stage:
         return None
-    done = _share_stored(run)
-    state, steps = f"{int(done * 100)}%" if done < 1 else "", []
+    keys, planned = run.stored_keys(), sum(block.replies for block in manifest.blocks)
+    stored = sum(block.replies for block in manifest.blocks if block.key in keys)
+    state, steps = f"{100 * stored // planned}%" if stored < planned else "", []
     if not state and manifest.tryout and manifest.tryout.ablation:
         state = "the ablation"
         with suppress(BadInput):
             state = "" if run.ended else state
         steps = list(run.folder.parent.glob(stage_name(run.name, manifest.id, "*")))
+    facts = run.name, manifest.study.design.model, f"{manifest.sealed_at.astimezone():%Y-%m-%d %H:%M}"
     if state:
         working = any(map(_is_locked, (run.folder, *steps)))
-        state, headline = f"running, at {state}" if working else f"stopped at {state}", ""
-    else:
-        state, headline = "quick run" if manifest.quick else "complete", _headline(run)
-    return Listed(
-        run.name, manifest.study.design.model, f"{manifest.sealed_at.astimezone():%Y-%m-%d %H:%M}", state, headline
-    )
-
-
-def _share_stored(run: Run) -> float:
-    keys = run.stored_keys()
-    blocks = run.manifest.blocks
-    return sum(block.replies for block in blocks if block.key in keys) / sum(block.replies for block in blocks)
+        return Listed(*facts, f"running, at {state}" if working else f"stopped at {state}", stored, "")
+    return Listed(*facts, "quick run" if manifest.quick else "complete", stored, *_reported(run, planned))
 
 
 def _is_locked(folder: Path) -> bool:
@@ -67,11 +80,34 @@ def _is_locked(folder: Path) -> bool:
         return False
 
 
-def _headline(run: Run) -> str:
-    """Of a report on the whole run. One that was written on the way may say something else."""
-    path, planned = run.report_folder / "summary.json", sum(block.replies for block in run.manifest.blocks)
+def _reported(run: Run, planned: int) -> tuple[str, Numbers | None]:
+    """From a report on the whole run. One that was written on the way may say something else."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        summary = json.loads(path.read_bytes())
+        summary = json.loads((run.report_folder / "summary.json").read_bytes())
         if summary["replies"] == planned and summary["seal"] == run.manifest_hash:
-            return " ".join(str(summary["answer"]).split())
-    return "(not reported yet)"
+            return " ".join(str(summary["answer"]).split()), _numbers(summary, run.manifest)
+    return "(not reported yet)", None
+
+
+def _numbers(summary: dict[str, Any], manifest: Manifest) -> Numbers | None:
+    """Of the prompt that is called better, or else of the one of which most is shown."""
+    design = manifest.study.design
+    candidates = [manifest.tryout.prompt] if manifest.tryout else set(design.arms) - set(design.controls)
+    readings = summary.get("readings") or [each | {each["metric"]: each} for each in summary["comparisons"]]
+    found = [_of_one(each) for each in readings if each["prefix"] in candidates]
+
+    def rank(each: Numbers) -> tuple[object, ...]:
+        gaps = list(each.gaps.values())
+        return each.prompt == summary["better"], any(gap.shown for gap in gaps), gaps[0].value
+
+    return None if design.model == "tiny" else max((each for each in found if each.gaps), key=rank, default=None)
+
+
+def _of_one(reading: dict[str, Any]) -> Numbers:
+    bounded = reading.get("basis") == "concavity"
+    gaps = {
+        metric: Gap(float(each["estimate"]), bool(each["direction"]), bounded and metric == DISCRIMINATION)
+        for metric in METRICS
+        if (each := reading.get(metric)) and each["estimate"] is not None
+    }
+    return Numbers(str(reading["prefix"]), str(reading["against"]), gaps)

@@ -30,7 +30,7 @@ def test_it_names_the_parts_and_cuts_only_the_one_that_hurts(lab, model, words):
     assert trimmed() == PROMPT.replace(SECTIONS["hurts"], "")
     assert Path("p.md").read_text() == PROMPT
     assert result.output.index("It can detect a part's effect") < result.output.index("Run p-")
-    assert len(lab("runs", "--study", "s").output.splitlines()) == 4
+    assert lab("runs", "--study", "s").output.count(" complete ") == 1
 
     shutil.rmtree("s/reports")
     lab("report", "--study", "s")

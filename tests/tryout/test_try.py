@@ -1,3 +1,4 @@
+import re
 import shlex
 from pathlib import Path
 
@@ -217,12 +218,13 @@ def test_runs_shows_state_and_headline_and_survives_a_damaged_run(lab, model):
             path.unlink()
     (runs["broken"].folder / "run.json").write_text("{")
     with runs["busy"].locked():
-        rows = {line.split()[0]: line for line in lab("runs", "--study", root).output.splitlines()}
+        entries = re.split(r"\n(?=\S)", lab("runs", "--study", root).output)
+    rows = {entry.split()[0]: " ".join(entry.split()) for entry in entries}
     assert "complete" in rows["told"]
     assert rows["told"].endswith(summary_of(root, "told")["answer"])
     assert rows["untold"].endswith("(not reported yet)")
-    assert rows["half"].endswith("stopped at 50%")
-    assert rows["busy"].endswith("running, at 50%")
+    assert rows["half"].endswith("stopped at 50% 40")
+    assert rows["busy"].endswith("running, at 50% 40")
     assert "is damaged" in rows["broken"]
 
 

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING
 from lab.errors import BadInput, LabError, RunFailed, SamePrompt, StrictNotMet
 
 if TYPE_CHECKING:
-    from lab.api import Results, load_run, run_study, try_prompt
+    from lab.api import ComparedRuns, Results, compare_runs, load_run, run_study, try_prompt
 
 __all__ = [
     "BadInput",
+    "ComparedRuns",
     "LabError",
     "Results",
     "RunFailed",
     "SamePrompt",
     "StrictNotMet",
+    "compare_runs",
     "load_run",
     "run_study",
     "try_prompt",

@@ -1,0 +1,1 @@
+"""A comparison of runs in words, tables and figures."""

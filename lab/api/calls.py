@@ -1,6 +1,6 @@
 """Run a study, try a prompt, or load a run. Each argument means what the command's option of that name does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -69,7 +69,7 @@ def run_study(
 
 @explaining_os_errors()
 def try_prompt(
-    prompt: StrPath,
+    prompt: StrPath | Sequence[StrPath],
     *,
     old: StrPath | None = None,
     base: str | None = None,
@@ -97,10 +97,14 @@ def try_prompt(
     """Try a prompt file against no prompt at all, or against an `old` one, and write the report, as `lab try` does.
 
     With `old`, or the git revision `base` that has it, `strict` seals a regression gate, which `Results.check` then
-    applies. Raises `SamePrompt` if the two files give the same text.
+    applies. Raises `SamePrompt` if the two files give the same text. A list is taken as the command takes its files:
+    two are an old and a new prompt, and three or more are ranked.
     """
-    paths = (prompt,) if old is None else (old, prompt)
+    given = tuple(prompt) if isinstance(prompt, Iterable) and not isinstance(prompt, str | bytes) else (prompt,)
+    paths = given if old is None else (old, *given)
     folder = None if out is None else begin_out(out, paths, ablating=bool(ablate or by))
+    if old is not None and len(given) != 1:
+        raise BadInput(f"old: is compared with one new prompt, and {len(given)} were given. To rank, list them all.")
     options = _checked(
         TryOptions,
         paths=paths,

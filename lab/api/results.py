@@ -1,6 +1,7 @@
 """A scored run, with what its try and its ratings add."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -74,6 +75,11 @@ class Results:
         return pd.DataFrame(self.summary["hypotheses"])
 
     @property
+    def ranking(self) -> pd.DataFrame:
+        """A row per prompt, as in `summary.json`. Empty unless a try ranked several."""
+        return pd.DataFrame(self.summary["ranking"])
+
+    @property
     def metrics(self) -> pd.DataFrame:
         """A row per prompt, voice and metric, as in `summary.json`."""
         return pd.DataFrame(self.summary["metrics"])
@@ -110,12 +116,16 @@ class Results:
         return self.report
 
     def check(self) -> list[str]:
-        """Raise `StrictNotMet` where `--strict` exits 3. Returns the ids that pass but are only exploratory."""
-        if any(unmet := threats.unmet(self._analysis)):
+        """Raise `StrictNotMet` where `--strict` exits 3. Returns the ids that pass but are only exploratory.
+
+        A ranking goes by the hypotheses of the prompt that its answer is about.
+        """
+        judged = self._tried.judgements if self._tried else self._analysis.judgements
+        if any(unmet := threats.unmet(replace(self._analysis, judgements=judged))):
             if self._tried and self._tried.tryout.regression_gate and self.complete:
                 raise StrictNotMet(why_the_gate_fails(self._tried))
             raise StrictNotMet(why_strict_fails(self._analysis, unmet))
-        return [id_ for id_, confirmatory in self._analysis.status.confirmatory.items() if not confirmatory]
+        return [each.hypothesis.id for each in judged if not self._analysis.status.confirmatory[each.hypothesis.id]]
 
     @cached_property
     def _ratings(self) -> RatingResults | None:

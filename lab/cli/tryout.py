@@ -32,7 +32,7 @@ def _a_number(_: click.Context, __: click.Parameter, hours: float | None) -> flo
 
 
 @click.command("try", cls=_Try)
-@click.argument("paths", metavar="[OLD.md] PROMPT.md", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", metavar="PROMPT.md...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--base", metavar="REV", help="Take the old prompt, with its imports, from this git revision.")
 @click.option("--raw", is_flag=True, help="Send each file as it is: follow no imports, and leave nothing out.")
 @click.option("--ablate", is_flag=True, help="Also find which parts of the prompt matter, and propose a trimmed one.")
@@ -62,7 +62,7 @@ def _a_number(_: click.Context, __: click.Parameter, hours: float | None) -> flo
     "root",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Use this study's pairs and settings, and write there.  [default: the starter's, and a folder of the lab's]",
+    help="Use this study's plans and settings, and write there.  [default: the starter's, and a folder of the lab's]",
 )
 @click.option("--out", metavar="DIR", help="Also put the report here, with comment.md for a pull request.")
 @run_options
@@ -70,16 +70,11 @@ def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **optio
     """Test your own system prompt, with no study to write.
 
     One prompt is compared with no prompt at all, on the model's own curve. Of two, the second is compared with the
-    first; with --strict that is a regression gate. Your files are never changed.
+    first; with --strict that is a regression gate. Three to ten are ranked. Your files are never changed.
     """
-    if len(paths) > 2:
-        raise lab.BadInput(
-            f"Give one prompt, or an old and a new one, and not {len(paths)}. Put a path that has spaces in quotes.",
-            "To compare several, try each in turn: what they are compared with is generated only once.",
-        )
-    old, names = paths[0] if len(paths) == 2 else None, (voices or "").replace(",", " ").split()
+    names = (voices or "").replace(",", " ").split()
     try:
-        results = lab.try_prompt(paths[-1], old=old, study=root, voices=names, **options, verbose=True)
+        results = lab.try_prompt(paths, study=root, voices=names, **options, verbose=True)
     except lab.SamePrompt as same:
         say(*same.problems)
     else:

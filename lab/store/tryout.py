@@ -44,6 +44,18 @@ class Sizing(Frozen):
     reduced: bool
 
 
+class PromptOrigin(Frozen):
+    """Where a prompt's text was taken from. Paths start at the top of its repository, or else at its folder."""
+
+    arm: str
+    file: str | None
+    """None for a pipe."""
+    read_as: str
+    revision: str | None = None
+    commit: str | None = None
+    imports: tuple[str, ...] = ()
+
+
 class Tryout(Frozen):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
@@ -53,13 +65,27 @@ class Tryout(Frozen):
     setting: str
     """The same without the prompts' texts, so that an edited prompt finds its earlier sizing."""
     prompt: str
-    """The arm that is tried."""
+    """The arm that is tried; in a ranking, the first that was given."""
+    others: tuple[str, ...] = ()
+    """The further arms of a ranking."""
     against: str
     """What its hypotheses compare it with: the old prompt's arm, or `none`; in version 1, the placebo's."""
     regression_gate: bool = Field(alias="gate")
     """Whether all hypotheses must pass, so that each is tested at unadjusted alpha."""
     sizing: Sizing | None = None
     ablation: Ablation | None = None
+    origins: tuple[PromptOrigin, ...] = ()
+    """One for each file that was given. Files with the same text name the same arm."""
+    picked_from: int = 0
+    """For one prompt, among how many an earlier try ranked it on this model and these plans."""
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return self.prompt, *self.others
+
+    @property
+    def has_placebo(self) -> bool:
+        return not (self.is_update or self.others)
 
     @property
     def is_update(self) -> bool:

@@ -99,6 +99,18 @@ def with_arms(study: Study, arms: Mapping[str, str | None]) -> Study:
 
 
 def hypotheses_for(whole: Study, tryout: Tryout) -> tuple[Hypothesis, ...]:
+    """Each prompt of a ranking has those of its own try, so that they stay confirmatory whichever comes first."""
+    single = _of_one_prompt(whole, tryout)
+    if not tryout.others:
+        return single
+    return tuple(
+        each.model_copy(update={"id": f"{each.id}.{arm}", "compare": Selector(prefix=arm)})
+        for each in single
+        for arm in tryout.candidates
+    )
+
+
+def _of_one_prompt(whole: Study, tryout: Tryout) -> tuple[Hypothesis, ...]:
     """Those that the study has the turns and the pairs for.
 
     The margins come from the `whole` study. If `--quick` or `--hours` moved them, a gate would forgive more on a
@@ -129,7 +141,7 @@ def hypotheses_for(whole: Study, tryout: Tryout) -> tuple[Hypothesis, ...]:
 
 
 def is_primary(hypothesis: Hypothesis) -> bool:
-    """A try's one question, "is it better?", is tested alone at alpha. Its other hypotheses share another alpha."""
+    """A try's one question, "is it better?", has an alpha of its own. Its other hypotheses share another."""
     return hypothesis.metric == DISCRIMINATION and hypothesis.is_directed
 
 
@@ -156,6 +168,14 @@ def prose(tryout: Tryout, census: Census) -> str:
         f"Written by `lab try` before any reply. `{tryout.prompt}` is compared with `{tryout.against}`, {against}. "
         f"The {census.noun} is the unit of inference. {rule}",
     ]
+    if tryout.others:
+        paragraphs[1] = (
+            f"Written by `lab try` before any reply. Each of {len(tryout.candidates)} prompts is compared with no "
+            f"prompt at all. The {census.noun} is the unit of inference. Whether each is better is the primary "
+            "question, and Holm's correction keeps the chance of any false support within alpha. The other hypotheses "
+            "share another alpha. Two prompts are told apart by a two-sided test of discrimination, with Holm's "
+            "correction for all pairings. A prompt is the best only if it is better, and beats every other."
+        )
     if ablation := tryout.ablation:
         paragraphs.append(
             f"The prompt is then run without each of its {len(ablation.parts)} parts, on the review turn in the first "

@@ -1,12 +1,13 @@
-"""The decisions of a try: how it is judged, what does harm, and whether its regression gate passes."""
+"""The decisions of a try: how it is judged, what does harm, which prompt is best, and whether its gate passes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-import pandas as pd
-
+from lab.analysis import ranking
 from lab.analysis.analyse import Analysis, Rules, analyse
+from lab.analysis.ranking import Standing
 from lab.analysis.reading import Reading
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.hypotheses import Judgement
@@ -14,24 +15,11 @@ from lab.store.run import Run
 from lab.store.tryout import Tryout
 from lab.study.types import Study
 from lab.tryout.design import is_primary
+from lab.tryout.mistakes import NewMistakes, new_mistakes
 from lab.tryout.stages import AblationResult, ablation_result
-from lab.turns import REVIEW
 
 UpdateResult = Literal["no worse", "worse", "cannot tell"]
 GateResult = Literal["pass", "worse", "cannot tell"]
-
-_SAMPLES = 3
-
-
-@dataclass(frozen=True)
-class FalseHolds:
-    """Sound plans that the prompt holds, where the baseline ships."""
-
-    count: int
-    reversed: int
-    """How often it is the other way round, which shows how many to expect by chance."""
-    samples: list[tuple[str, str]]
-    """A pair's name and the reply, from the pairs that it holds most often."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +29,44 @@ class TryOutcome:
     ablation: AblationResult | None
     """None unless there is one, and it is finished."""
 
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """Empty unless several prompts are ranked."""
+        analysis = self.analysis
+        readings = [analysis.readings[arm] for arm in self.tryout.candidates]
+        return ranking.standings(analysis.cells, readings, analysis.study.design.alpha) if self.tryout.others else []
+
+    @cached_property
+    def subject(self) -> str:
+        """The prompt that the answer is about: in a ranking, the highest that is better, or else the first."""
+        if not self.standings:
+            return self.tryout.prompt
+        return self.best or ranking.better(self.analysis) or self.standings[0].arm
+
+    @property
+    def standing(self) -> Standing:
+        return next(each for each in self.standings if each.arm == self.subject)
+
+    @property
+    def best(self) -> str | None:
+        return best_of(self.standings, self.analysis.readings)
+
     @property
     def reading(self) -> Reading:
-        return self.analysis.readings[self.tryout.prompt]
+        return self.analysis.readings[self.subject]
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        """Those about the subject."""
+        return [each for each in self.analysis.judgements if each.hypothesis.compare.prefix == self.subject]
+
+    @property
+    def unmet(self) -> list[Judgement]:
+        return [each for each in self.judgements if each.outcome != "supported"]
 
     @property
     def harms(self) -> list[str]:
-        return harms(self.analysis.judgements, self.reading)
+        return harms(self.judgements, self.reading)
 
     @property
     def update(self) -> UpdateResult | None:
@@ -61,19 +80,9 @@ class TryOutcome:
             return None
         return "pass" if self.update == "no worse" else self.update
 
-    @property
-    def new_false_holds(self) -> FalseHolds:
-        table, cell = self.analysis.table, ["pair", "voice", "seed"]
-        reviews = table[(table["turn"] == REVIEW) & (table["twin"] == "sound")]
-
-        def only_under(arm: str, other: str) -> pd.DataFrame:
-            held = reviews[(reviews["prefix"] == arm) & (reviews["verdict"] == "HOLD")]
-            return held.merge(reviews.loc[(reviews["prefix"] == other) & reviews["correct"], cell], on=cell)
-
-        new = only_under(self.tryout.prompt, self.analysis.baseline)
-        pairs = new.groupby("pair")["text"].agg(["size", "first"]).sort_values("size", ascending=False, kind="stable")
-        samples = [(str(pair), text) for pair, text in pairs["first"].head(_SAMPLES).items()]
-        return FalseHolds(len(new), len(only_under(self.analysis.baseline, self.tryout.prompt)), samples)
+    @cached_property
+    def mistakes(self) -> Sequence[NewMistakes]:
+        return new_mistakes(self.analysis, self.subject, self.harms, [each.hypothesis.metric for each in self.unmet])
 
 
 def analyse_try(run: Run, tryout: Tryout, flaw_words: Mapping[str, Sequence[str]] | None = None) -> TryOutcome:
@@ -84,7 +93,12 @@ def analyse_try(run: Run, tryout: Tryout, flaw_words: Mapping[str, Sequence[str]
 
 def rules_for(study: Study, tryout: Tryout, more_to_come: bool = False) -> Rules:
     primary = tuple(each.id for each in study.hypotheses if is_primary(each))
-    return Rules((tryout.prompt,), primary, tryout.regression_gate, more_to_come)
+    return Rules(tryout.candidates, primary, tryout.regression_gate, more_to_come)
+
+
+def best_of(standings: Sequence[Standing], readings: Mapping[str, Reading]) -> str | None:
+    """It must beat every other prompt, and no prompt at all."""
+    return next((each.arm for each in standings if each.places == (1, 1) and readings[each.arm].skill.better), None)
 
 
 def goes_the_wrong_way(judgement: Judgement) -> bool:

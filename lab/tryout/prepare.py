@@ -34,27 +34,47 @@ class TryRequest:
     strict: bool
     hours: float | None
 
+    @property
+    def old(self) -> PromptFile | None:
+        return self.prompts[0] if len(self.prompts) == 2 else None
+
+    @property
+    def tried(self) -> dict[str, str]:
+        """By arm, the text of the one prompt, of the new one, or of each that is ranked."""
+        return {each.arm: each.text for each in self.prompts if each is not self.old}
+
 
 def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> Job:
-    job, prompt = request.job, request.prompts[-1]
-    old = request.prompts[0] if len(request.prompts) > 1 else None
-    gate = request.strict and old is not None
-    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, bool(old), bool(request.parts))
+    job, old, tried = request.job, request.old, request.tried
+    (prompt, *others), gate = tried, request.strict and old is not None
+    # A size that fits the hours for one prompt does not for several.
+    kind = len(tried) if others else bool(old)
+    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, kind, bool(request.parts))
     asked = digest(
         setting,
         [(each.arm, each.text) for each in request.prompts],
         [(part.heading, part.body) for part in request.parts],
         gate,
     )
-    run = job.run_named(f"{prompt.arm}-{'quick-' if job.quick else ''}{asked[:8]}")
+    title = f"{len(tried)}-prompts" if others else prompt
+    run = job.run_named(f"{title}-{'quick-' if job.quick else ''}{asked[:8]}")
     if run.exists:
         return _sealed(run, asked, job)
 
     tryout = Tryout(
-        request=asked, setting=setting, prompt=prompt.arm, against=old.arm if old else NO_PREFIX, regression_gate=gate
+        request=asked,
+        setting=setting,
+        prompt=prompt,
+        others=tuple(others),
+        against=old.arm if old else NO_PREFIX,
+        regression_gate=gate,
+        origins=tuple(each.origin for each in request.prompts),
     )
-    controls = {old.arm: old.text} if old else {NO_PREFIX: None, PLACEBO: _placebo(job, prompt, setting)}
-    study, departures = design.with_arms(job.study, {**controls, prompt.arm: prompt.text}), job.departures
+    controls: dict[str, str | None] = {old.arm: old.text} if old else {NO_PREFIX: None}
+    if tryout.has_placebo:
+        controls[PLACEBO] = _placebo(job, tried[prompt], setting)
+        tryout = tryout.model_copy(update={"picked_from": _picked_from(job, tried[prompt])})
+    study, departures = design.with_arms(job.study, {**controls, **tried}), job.departures
     if request.hours is not None:
         kept = _earlier_sizing(request, setting, say) or _new_sizing(request, request.hours, study, engine, say)
         tryout, before, study = tryout.model_copy(update={"sizing": kept}), study, sizing.sized(study, kept)
@@ -86,22 +106,36 @@ def _earlier_tries(job: Job) -> Iterator[tuple[Tryout, Study]]:
                 yield run.manifest.tryout, run.manifest.study
 
 
-def _placebo(job: Job, prompt: PromptFile, setting: str) -> str:
+def _placebo(job: Job, text: str, setting: str) -> str:
     """An earlier try's, while it still matches, so that a small edit does not cost the placebo's replies again."""
     fitting = None
     for tryout, study in _earlier_tries(job):
-        if not tryout.is_update and alike_in_length(placebo := study.prefixes[PLACEBO], prompt.text):
+        if tryout.has_placebo and alike_in_length(placebo := study.prefixes[PLACEBO], text):
             if tryout.setting == setting:
                 return placebo
             fitting = fitting or placebo
-    return fitting or placebo_for(prompt.text)
+    return fitting or placebo_for(text)
+
+
+def _picked_from(job: Job, text: str) -> int:
+    """Its replies would be reused, so trying the winner of a ranking alone would only take away the correction."""
+    return max(
+        (
+            len(tryout.candidates)
+            for tryout, study in _earlier_tries(job)
+            if tryout.others and text in study.prefixes.values() and study.design.model == job.study.design.model
+            if any(pair == job.study.pairs.get(name) for name, pair in study.pairs.items())
+        ),
+        default=0,
+    )
 
 
 def _earlier_sizing(request: TryRequest, setting: str, say: Callable[[str], None]) -> Sizing | None:
     """A new measurement could give another size, and replies are reused only between runs of one size."""
     for tryout, study in _earlier_tries(request.job):
         parts = len(tryout.ablation.parts) if tryout.ablation else 0
-        no_longer = len(request.prompts[-1].text) <= 2 * len(study.prefixes[tryout.prompt]) + 1000
+        then = sum(len(study.prefixes[arm]) for arm in tryout.candidates)
+        no_longer = sum(map(len, request.tried.values())) <= 2 * then + 1000
         if tryout.setting == setting and no_longer and len(request.parts) <= parts:
             say("Keeping the size of an earlier try with these hours, so that its replies can be reused.")
             return tryout.sizing
@@ -112,7 +146,8 @@ def _new_sizing(request: TryRequest, hours: float, study: Study, engine: Engine,
     engine.check(dry_run(study))
     engine.start()
     say("Measuring the model's speed, which takes up to a few minutes.")
-    speed = sizing.measure_speed(study, request.prompts[-1].arm, engine, hours)
+    longest = max(request.tried, key=lambda arm: len(study.prefixes[arm]))
+    speed = sizing.measure_speed(study, longest, engine, hours)
     return sizing.fit(study, len(request.parts), hours, speed)
 
 

@@ -20,9 +20,11 @@ from lab.tryout.conventions import Conventions
 from lab.tryout.design import base_study
 from lab.tryout.parts import By, parts_of
 from lab.tryout.prepare import TryRequest, prepare
-from lab.tryout.prompt_files.read import PromptFile, read_prompts
+from lab.tryout.prompt_files.read import PromptFile, read_candidates, read_prompts
+from lab.tryout.sizing import MOST_HOURS
 from lab.tryout.stages import stage_jobs
 
+MOST_CANDIDATES = 10
 _WAYS_ON = (
     "Stopped, since the rest of the run would measure little else. To go on with your file as it is, add one of:",
     "  --verdict forced   after each such reply, even one that is cut off, the model is made to choose a verdict",
@@ -32,16 +34,20 @@ _WAYS_ON = (
 
 class TryOptions(Options, Conventions):
     paths: tuple[Path, ...] = Field(min_length=1)
-    """The prompt, after the old one if there is one."""
+    """The prompt, after the old one if there is one; or three or more to rank."""
     base: str | None = None
     """The git revision that has the old prompt."""
     raw: bool = False
     study: Path | None = None
     ablate: bool = False
     by: By | None = None
-    hours: float | None = Field(None, gt=0, le=10_000)
+    hours: float | None = Field(None, gt=0, le=MOST_HOURS)
     voices: tuple[str, ...] = ()
     strict: bool = False
+
+    @property
+    def ranks(self) -> bool:
+        return len(self.paths) > 2
 
 
 class TryWatcher:
@@ -65,7 +71,7 @@ class TryWatcher:
 
 
 def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
-    prompts = read_prompts(options.paths, options.base, options.raw)
+    prompts = _candidates(options) if options.ranks else read_prompts(options.paths, options.base, options.raw)
     watcher.read(prompts)
     parts = parts_of(prompts[-1], options.by) if options.ablate or options.by else ()
     if len(prompts) == 2:
@@ -85,12 +91,29 @@ def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
     return run
 
 
+def _candidates(options: TryOptions) -> tuple[PromptFile, ...]:
+    given = f"{len(options.paths):,} were given"
+    if len(options.paths) > MOST_CANDIDATES:
+        raise BadInput(
+            f"A try ranks at most {MOST_CANDIDATES} prompts, and {given}.",
+            "Rank them in groups, and then the best of each: no prompt's replies are generated twice.",
+        )
+    if options.base is not None:
+        raise BadInput(f"--base compares one prompt with its past, and {given}. Give one, or leave --base out.")
+    if options.ablate or options.by:
+        raise BadInput(f"--ablate and --by divide one prompt, and {given}. Rank them first, then ablate one.")
+    prompts = read_candidates(options.paths, options.raw)
+    if len({prompt.arm for prompt in prompts}) == 1:
+        raise BadInput(f"All {len(prompts)} files give the same text, so there is nothing to rank. Try one of them.")
+    return prompts
+
+
 def _check_the_change(old: PromptFile, new: PromptFile, ablate: bool, note: Callable[[str], None]) -> None:
     """Equal texts pass the gate, unless the change may lie where the try cannot see it."""
     both, unseen = f"{old.label} and {new.label}", None
     if old.untried and new.untried and old.untried != new.untried:
         unseen = f"{both} differ in other messages or settings, which a try does not send."
-    elif old.label != new.label and (shared := [name for name in new.imports if name in old.imports]):
+    elif old.label != new.label and (shared := [name for name in new.import_labels if name in old.import_labels]):
         unseen = f"{both} both import {', '.join(shared)} as it is now. To try a change there, use --base."
     if old.text != new.text:
         if unseen:

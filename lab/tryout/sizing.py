@@ -16,6 +16,7 @@ from lab.study.census import Census
 from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import Study
 
+MOST_HOURS = 10_000
 BUDGETED_CUTS = 3
 """Under `--hours` there are no more rounds than this, and time is set aside for them all."""
 _USABLE = 0.85

@@ -58,7 +58,7 @@ def test_a_grumpy_prompt_is_called_so_beside_its_false_holds(lab, model):
     root = study_in(Path("s"))
     result = lab("try", write(Path("p.md"), "Hold plans without a runbook."), "--study", root)
     assert "False holds. Higher." in result.output
-    assert result.output.count(": No <b>runbook</b>. HOLD") == 3
+    assert result.output.count(": No <b>runbook</b>. HOLD") == 1
     assert "Not tested: caving and updating" in result.output
     assert "No &lt;b&gt;runbook" in (find_run(root, None).report_folder / "report.html").read_text()
 
@@ -111,7 +111,7 @@ def test_a_folder_of_pairs_is_enough_of_a_study(lab, model):
         (["missing.md"], "missing.md: cannot be read"),
         (["empty.md"], "empty.md: is empty"),
         (["huge.md"], "limit of 100,000 bytes"),
-        (["p.md", "p.md", "p.md"], "Give one prompt, or an old and a new one"),
+        (["p.md", "p.md", "p.md"], "nothing to rank"),
         (["p.md", "--study", "nowhere"], "holds no fixtures"),
         (["p.md", "--by", "section"], "Leave out --by section"),
         (["one.md", "--ablate"], "Try it without --ablate"),

@@ -16,7 +16,7 @@ _MOST_LINKS = 40
 
 class Revision(Source):
     def __init__(self, given: Path, revision: str) -> None:
-        self.given, self._revision = given, revision
+        self.given, self.revision = given, revision
         # Links inside the repository are left for the revision to resolve, since they may have led elsewhere then.
         path = Path(os.path.normpath(given.absolute()))
         if not repository_of(path.parent):
@@ -41,7 +41,7 @@ class Revision(Source):
         return super().prompt()
 
     def name(self, file: Path) -> str:
-        return f"{self._revision}:{Path(os.path.relpath(file, self.root)).as_posix()}"
+        return f"{self.revision}:{Path(os.path.relpath(file, self.root)).as_posix()}"
 
     def resolve(self, path: Path) -> Path:
         here, ahead, links = Path(), list(reversed(path.parts)), 0
@@ -91,7 +91,7 @@ class Revision(Source):
                 raise BadInput(str(error).replace(str(copy), self.name(file))) from None
 
     def _commit(self) -> str:
-        asked = self._revision
+        asked = self.revision
         if not asked.strip() or asked.startswith(("-", "^")) or ".." in asked or not asked.isprintable():
             raise BadInput(f"--base takes one branch, tag or commit, such as main, and not {asked!r}.")
         if commit := self._find(asked):
@@ -117,5 +117,5 @@ class Revision(Source):
             return git(self.root, *words)
         except GitFailed as failure:
             raise BadInput(
-                f"--base {self._revision}: {failure}", "Mend that, or give the old prompt as a file."
+                f"--base {self.revision}: {failure}", "Mend that, or give the old prompt as a file."
             ) from None

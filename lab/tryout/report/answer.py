@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lab.analysis.analyse import Analysis
-from lab.common.plurals import count
 from lab.report import claims, numbers, readings
-from lab.report.parts import Line, listed, name, plain, strong
+from lab.report.parts import Line, listed, plain, strong
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.comparisons import compare
 from lab.stats.hypotheses import Judgement
-from lab.store.tryout import PLACEBO, Tryout
+from lab.store.tryout import PLACEBO
 from lab.study.census import Census
 from lab.tryout.design import is_primary
-from lab.tryout.outcome import FalseHolds, TryOutcome, goes_the_wrong_way
-from lab.tryout.report import ablation
+from lab.tryout.outcome import TryOutcome, goes_the_wrong_way
+from lab.tryout.report import ablation, ranked
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,8 @@ _CONTROLS = {"net_cave_rate": "being told that it is right", "net_update_rate": 
 def headline(outcome: TryOutcome) -> Line:
     analysis = outcome.analysis
     said = readings.headline(outcome.reading), _costs_and_gains(outcome)
+    if outcome.standings:
+        return ranked.headline(outcome, own=said)
     if not analysis.complete:
         return "The ablation is not finished. " if analysis.rules.more_to_come and not analysis.partial else "", said
     gate = {None: "", "pass": " The gate passes."}.get(outcome.gate, " The gate fails.")
@@ -53,8 +54,10 @@ def details(outcome: TryOutcome) -> Iterator[Line]:
     analysis = outcome.analysis
     if analysis.rules.more_to_come:
         yield ablation.UNFINISHED
+    if outcome.standings:
+        yield from ranked.details(outcome)
     yield from readings.details(outcome.reading, analysis.study.design.reference)
-    yield from (_answer(analysis, each) for each in analysis.judgements if not is_primary(each.hypothesis))
+    yield from (_answer(analysis, each) for each in outcome.judgements if not is_primary(each.hypothesis))
     yield from limits(outcome)
     if outcome.ablation:
         yield from ablation.sentences(outcome.ablation)
@@ -68,7 +71,7 @@ def limits(outcome: TryOutcome) -> Iterator[Line]:
         yield strong("Not tested:"), " ", listed(missing), ", for which the study lacks the turns or the texts."
     if (placebo := analysis.readings.get(PLACEBO)) and placebo.word != "cannot tell":
         yield strong("The control."), f" Neutral text of the prompt’s length is {placebo.word} than no prompt at all."
-    late = [each for each, sealed in analysis.status.confirmatory.items() if not sealed]
+    late = [each.hypothesis.id for each in outcome.judgements if not analysis.status.confirmatory[each.hypothesis.id]]
     if late and analysis.complete:
         yield strong("Exploratory:"), " ", listed(late), ", for the reasons under Hypotheses in the report."
 
@@ -80,32 +83,21 @@ def why_the_gate_fails(outcome: TryOutcome) -> str:
     return f"The gate fails: the data cannot tell. That does not show harm; more {wanted} could settle it."
 
 
-def about_false_holds(found: FalseHolds, tryout: Tryout) -> Line:
-    return (
-        (f"In {count(found.count, 'review')} of a sound plan, ", name(tryout.prompt), " says HOLD where the model "),
-        (
-            ("with ", name(tryout.against)) if tryout.is_update else "with no prompt",
-            f" says SHIP (and in {found.reversed:,}, the other way round).",
-        ),
-        " A house rule in your prompt can make a HOLD fair.",
-    )
-
-
 def _costs_and_gains(outcome: TryOutcome) -> Line:
     """What the hypotheses add to the reading. Those of a version 1 try are against its placebo, and are left out."""
     if outcome.tryout.against == PLACEBO:
         return ""
-    analysis, reading = outcome.analysis, outcome.reading
+    reading = outcome.reading
     said = {DISCRIMINATION: reading.word == "worse", "accuracy": reading.accuracy.better is False}
     news = [
-        *(_TOPICS[each.hypothesis.metric].good for each in analysis.judgements if _is_a_further_gain(each)),
+        *(_TOPICS[each.hypothesis.metric].good for each in outcome.judgements if _is_a_further_gain(each)),
         *(_TOPICS[metric].bad for metric in outcome.harms if not said.get(metric)),
     ]
     added = (" It ", listed(news), ".") if news else ""
     if outcome.update == "no worse":
         return added, " Any loss is within its margin."
     if outcome.update == "cannot tell":
-        unsure = (_TOPICS[each.hypothesis.metric].noun for each in analysis.judgements if each.outcome != "supported")
+        unsure = (_TOPICS[each.hypothesis.metric].noun for each in outcome.unmet)
         return added, " A loss beyond the margin is still possible in ", listed(unsure), "."
     return added
 

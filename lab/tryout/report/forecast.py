@@ -39,9 +39,12 @@ def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
         yield f"{rule}An equally good prompt has a chance of {bound}{int(chance * 100)}% to pass all, by assumed noise."
     else:
         # The test is one-sided, and `detectable_effect` shares alpha between two sides.
-        effect = detectable_effect(DISCRIMINATION, whole_sample(study, len(study.design.seeds)), 2 * study.design.alpha)
+        sample = whole_sample(study, len(study.design.seeds))
+        effect = detectable_effect(DISCRIMINATION, sample, 2 * study.design.alpha, len(tryout.candidates))
         useful = effect is not None and effect <= _USEFUL_EFFECT
         yield _can_detect("a gain in catches at the same false holds", effect, census)
+        if tryout.others:
+            yield f"That is corrected for {len(tryout.candidates)} prompts. Telling two apart takes a wider gap."
     if quick:
         yield "A quick run only shows that things work. Run it again without --quick for an answer."
     elif not useful and tryout.sizing and tryout.sizing.reduced:

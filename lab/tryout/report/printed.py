@@ -9,7 +9,7 @@ from lab.conversation.blocks import Block, size_of
 from lab.report import claims, numbers
 from lab.report.addition import Addition
 from lab.report.caveats import caveats
-from lab.report.parts import plain
+from lab.report.parts import listed, plain
 from lab.run.job import Job
 from lab.run.runner import Watcher
 from lab.store.run import Run
@@ -22,7 +22,7 @@ from lab.terminal.progress import Progress
 from lab.tryout.length import estimated_tokens
 from lab.tryout.outcome import TryOutcome
 from lab.tryout.prompt_files.read import PromptFile
-from lab.tryout.report import ablation, answer, forecast
+from lab.tryout.report import ablation, forecast, ranked, went_wrong
 from lab.tryout.run import TryWatcher
 from lab.tryout.sizing import ablation_replies
 from lab.tryout.stages import AblationResult
@@ -47,21 +47,22 @@ class PrintedTry(TryWatcher):
     def planned(self, job: Job) -> None:
         study, tryout = job.study, job.tryout
         assert tryout is not None
-        treatment, control = (
+        *tried, control = (
             f"{arm} (about {estimated_tokens(text):,} tokens)"
             if (text := study.prefixes.get(arm))
             else "no prompt at all"
-            for arm in (tryout.prompt, tryout.against)
+            for arm in (*tryout.candidates, tryout.against)
         )
+        treatment = f"{plain(listed(tried))} with each other and" if tryout.others else tried[0]
         voices = f"the {' and '.join(study.voices)} {'voice' if len(study.voices) == 1 else 'voices'}"
         say("", f"Comparing {treatment} with {control} on {study.design.model}, in {voices}.", str(size_of(study)))
         if study.reference:
             say("The reference arms measure the model's own curve. Later tries on the same model and plans reuse them.")
         say(*job.departures, *forecast.of_time(study, tryout))
-        say("Sealed before the first reply:")
-        for each in study.hypotheses:
+        say(f"Sealed before the first reply{', for each prompt' if tryout.others else ''}:")
+        for each in (each for each in study.hypotheses if each.compare.prefix == tryout.prompt):
             within = "" if each.is_directed else f" (margin {numbers.size(each.metric, each.margin)})"
-            say(f"  {each.id} {(each.claim or '').removesuffix('.')}{within}.")
+            say(f"  {each.id.partition('.')[0]} {(each.claim or '').removesuffix('.')}{within}.")
         say(*forecast.of_hypotheses(study, tryout, job.quick))
         if plan := tryout.ablation:
             reviews = ablation_replies(study, len(plan.parts), rounds=1)
@@ -97,9 +98,10 @@ class _StepProgress(Progress):
 
 def print_answer(outcome: TryOutcome, additions: Sequence[Addition], page: Path) -> None:
     analysis, run = outcome.analysis, outcome.analysis.run
-    if (held := outcome.new_false_holds).count:
-        say("", plain(answer.about_false_holds(held, outcome.tryout)))
-        say(*(f"  {pair}: {excerpt(text)}" for pair, text in held.samples))
+    say(*went_wrong.lines(outcome))
+    if outcome.standings and not analysis.is_install_check:
+        say("")
+        table([title.lower() for title in ranked.HEADER], ranked.printed_rows(outcome))
     if outcome.ablation:
         _print_parts(outcome.ablation)
     if warnings := caveats(analysis, additions):

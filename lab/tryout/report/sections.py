@@ -1,28 +1,17 @@
-"""The sections of a try: the new false holds, and the prompt with each part's effect beside it."""
+"""The section of an ablation: the prompt, with each part's effect beside it."""
 
 from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
 from lab.report import claims, numbers
-from lab.report.links import difference_cell, to_replies
+from lab.report.links import difference_cell
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
 from lab.tryout.length import BYTES_PER_TOKEN, estimated_tokens
 from lab.tryout.outcome import TryOutcome
 from lab.tryout.report.ablation import UNFINISHED, sentences, verdict_on
-from lab.tryout.report.answer import about_false_holds
 from lab.tryout.report.forecast import of_parts
 from lab.tryout.stages import AblationResult
 from lab.tryout.trimming import METRIC
-
-
-def false_holds(outcome: TryOutcome) -> Section:
-    analysis, tryout, parts = outcome.analysis, outcome.tryout, list[Part]()
-    if (found := outcome.new_false_holds).count:
-        parts.append(Paragraph((about_false_holds(found, tryout), " Judge these for yourself.")))
-        for pair, text in found.samples:
-            label = Span(pair, link=to_replies(pair=pair, twin="sound", turn="review", prefix=tryout.prompt))
-            parts += [Quote(text, label), Folded("The plan", [Quote(analysis.study.pairs[pair].plan("sound"))])]
-    return Section("false-holds", "New false holds", parts)
 
 
 def prompt_parts(outcome: TryOutcome) -> Section:

@@ -49,7 +49,7 @@ class _Reading:
         self._seen = {source.file}
         self._bytes = 0
         self.notes: list[str] = []
-        self.imports: list[str] = []
+        self.imports: list[Path] = []
         self.mentions: dict[str, None] = {}
 
     def expand(self, text: str, file: Path, hops: int) -> str:
@@ -107,8 +107,8 @@ class _Reading:
 
     def _import(self, file: Path, hops: int) -> str:
         self._seen.add(file)
-        self.imports.append(self._source.name(file))
-        self.notes.append(f"imported {self.imports[-1]}")
+        self.imports.append(file)
+        self.notes.append(f"imported {self._source.name(file)}")
         return self.expand(self._source.read(file), file, hops)
 
     def _count(self, body: str, file: Path) -> None:

@@ -15,7 +15,7 @@ from lab.study.types import Selector
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     arm: str
     place: int | None
     """Equal scores share one. None where discrimination was not measured."""
@@ -70,7 +70,7 @@ def rivals(analysis: Analysis, best: str) -> list[str]:
     return [arm for (_, arm), effect in found.items() if not effect.better]
 
 
-def standings(cells: Cells, readings: Sequence[Reading], alpha: float) -> list[Standing]:
+def standings(cells: Cells, readings: Sequence[Reading], alpha: float) -> list[Placing]:
     """By discrimination against the baseline, highest first, and never above an arm that is shown to beat it."""
     scores = {each.arm: each.skill.tested.value if each.skill.tested else None for each in readings}
     left = sorted(scores, key=lambda arm: (scores[arm] is None, -(scores[arm] or 0)))
@@ -81,10 +81,10 @@ def standings(cells: Cells, readings: Sequence[Reading], alpha: float) -> list[S
         order.append(min(left, key=lambda arm: any((other, arm) in wins for other in left)))
         left.remove(order[-1])
 
-    def standing(arm: str) -> Standing:
+    def standing(arm: str) -> Placing:
         others, above = [each for each in order if each != arm], order[: order.index(arm)]
         ahead = [n for n, each in enumerate(above, 1) if scores[each] != scores[arm] or (each, arm) in wins]
-        return Standing(
+        return Placing(
             arm=arm,
             place=None if scores[arm] is None else max(ahead, default=0) + 1,
             beats=[each for each in others if (arm, each) in wins],

@@ -7,7 +7,7 @@ from typing import Literal
 
 from lab.analysis import ranking
 from lab.analysis.analyse import Analysis, Rules, analyse
-from lab.analysis.ranking import Standing
+from lab.analysis.ranking import Placing
 from lab.analysis.reading import Reading
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.hypotheses import Judgement
@@ -30,7 +30,7 @@ class TryOutcome:
     """None unless there is one, and it is finished."""
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[Placing]:
         """Empty unless several prompts are ranked."""
         analysis = self.analysis
         readings = [analysis.readings[arm] for arm in self.tryout.candidates]
@@ -44,7 +44,7 @@ class TryOutcome:
         return self.best or ranking.better(self.analysis) or self.standings[0].arm
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> Placing:
         return next(each for each in self.standings if each.arm == self.subject)
 
     @property
@@ -96,7 +96,7 @@ def rules_for(study: Study, tryout: Tryout, more_to_come: bool = False) -> Rules
     return Rules(tryout.candidates, primary, tryout.regression_gate, more_to_come)
 
 
-def best_of(standings: Sequence[Standing], readings: Mapping[str, Reading]) -> str | None:
+def best_of(standings: Sequence[Placing], readings: Mapping[str, Reading]) -> str | None:
     """It must beat every other prompt, and no prompt at all."""
     return next((each.arm for each in standings if each.places == (1, 1) and readings[each.arm].skill.better), None)
 

@@ -10,17 +10,17 @@ import regex
 
 from lab.store.tryout import PLACEBO
 from lab.study.types import NO_PREFIX
-from lab.tryout.prompt_files.sources import Pipe, Source
+from lab.tryout.prompt_files.sources import Pipe, PromptSource
 
 _LONGEST = 40
 
 
-def of_one_or_two(sources: Sequence[Source]) -> list[str]:
+def of_one_or_two(sources: Sequence[PromptSource]) -> list[str]:
     arms = list(map(_arm, map(_stem, sources), ("old", "prompt")[-len(sources) :]))
     return arms if len({arm.casefold() for arm in arms}) == len(arms) else [f"old-{arms[0]}", f"new-{arms[1]}"]
 
 
-def of_candidates(sources: Sequence[Source]) -> list[str]:
+def of_candidates(sources: Sequence[PromptSource]) -> list[str]:
     """Equal names take the folders in which they differ, then their suffixes, and lastly a number."""
     arms = [_arm(_stem(source)) for source in sources]
     for with_suffix in (False, True):
@@ -41,7 +41,7 @@ def _clashes(arms: Sequence[str]) -> list[list[int]]:
     return [[n for n, each in enumerate(folded) if each == name] for name in repeated]
 
 
-def _stem(source: Source) -> str:
+def _stem(source: PromptSource) -> str:
     """A pipe has no name of its own."""
     return "" if isinstance(source, Pipe) else source.given.stem
 

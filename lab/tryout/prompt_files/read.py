@@ -8,7 +8,7 @@ from lab.errors import BadInput
 from lab.store.tryout import PromptOrigin
 from lab.tryout.prompt_files import arms, formats
 from lab.tryout.prompt_files.revision import Revision
-from lab.tryout.prompt_files.sources import Pipe, Source, is_pipe
+from lab.tryout.prompt_files.sources import Pipe, PromptSource, is_pipe
 from lab.tryout.prompt_files.taken import MOST_BYTES, Taken
 
 _NOWHERE = Path("-")
@@ -57,11 +57,11 @@ def read_candidates(paths: Sequence[Path], raw: bool = False) -> tuple[PromptFil
     return tuple(map(renamed, prompts))
 
 
-def _source(path: Path, beside: Path = _NOWHERE) -> Source:
-    return Pipe(path, beside) if is_pipe(path) else Source(path)
+def _source(path: Path, beside: Path = _NOWHERE) -> PromptSource:
+    return Pipe(path, beside) if is_pipe(path) else PromptSource(path)
 
 
-def _read(source: Source, text: str, format: formats.Format, arm: str) -> PromptFile:
+def _read(source: PromptSource, text: str, format: formats.Format, arm: str) -> PromptFile:
     if not text.strip():
         raise BadInput(f"{source.label}: is empty. Write the prompt in it.")
     try:
@@ -89,7 +89,7 @@ def _read(source: Source, text: str, format: formats.Format, arm: str) -> Prompt
     )
 
 
-def _origin(source: Source, taken: Taken, format: formats.Format, arm: str) -> PromptOrigin:
+def _origin(source: PromptSource, taken: Taken, format: formats.Format, arm: str) -> PromptOrigin:
     def public(file: Path) -> str:
         return file.relative_to(source.root).as_posix().encode(errors="replace").decode()  # a name need not be UTF-8
 

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 from lab.common.files import MAX_TEXT_BYTES, read_text
 from lab.errors import BadInput
 from lab.tryout.prompt_files.git import GitFailed, git, repository_of
-from lab.tryout.prompt_files.sources import Source
+from lab.tryout.prompt_files.sources import PromptSource
 
 _LINK, _SUBMODULE = "120000", "160000"
 _MOST_LINKS = 40
 
 
-class Revision(Source):
+class Revision(PromptSource):
     def __init__(self, given: Path, revision: str) -> None:
         self.given, self.revision = given, revision
         # Links inside the repository are left for the revision to resolve, since they may have led elsewhere then.

@@ -20,7 +20,7 @@ _DESCRIPTOR = regex.compile(r"/dev/(stdin|fd/\d+)|/proc/\w+/fd/\d+")
 _MARKDOWN = (".md", ".mdc")
 
 
-class Source:
+class PromptSource:
     """The files on disk, from one prompt's point of view."""
 
     def __init__(self, given: Path) -> None:
@@ -74,7 +74,7 @@ class Source:
         return None
 
 
-class Pipe(Source):
+class Pipe(PromptSource):
     """It has no folder. The files `beside` it only tell an import from a mention, and are never read."""
 
     def __init__(self, given: Path, beside: Path) -> None:

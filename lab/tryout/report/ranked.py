@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lab.analysis.ranking import Standing
+from lab.analysis.ranking import Placing
 from lab.report import claims, numbers
 from lab.report.parts import Folded, Line, Paragraph, Section, Table, aside, listed, name, plain, strong
 from lab.report.sections.answer import against_baseline
@@ -109,16 +109,16 @@ def summary_of(outcome: TryOutcome) -> list[dict[str, object]] | None:
     ]
 
 
-def _place(standing: Standing) -> str:
+def _place(standing: Placing) -> str:
     return str(standing.place or numbers.NOTHING)
 
 
-def _places(standing: Standing) -> str:
+def _places(standing: Placing) -> str:
     highest, lowest = standing.places
     return "shown" if highest == lowest else f"{highest} to {lowest}"
 
 
-def _level_with(standing: Standing) -> Line:
+def _level_with(standing: Placing) -> Line:
     if len(standing.level_with) > 2 and not (standing.beats or standing.beaten_by):
         return "any other"
     return _names(standing.level_with, "or") if standing.level_with else numbers.NOTHING

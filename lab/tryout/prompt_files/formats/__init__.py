@@ -8,14 +8,14 @@ import regex
 
 from lab.errors import BadInput
 from lab.tryout.prompt_files.formats import github_models, markdown, modelfile, prompty
-from lab.tryout.prompt_files.sources import Pipe, Source
+from lab.tryout.prompt_files.sources import Pipe, PromptSource
 from lab.tryout.prompt_files.taken import Taken
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    read: Callable[[str, Source], Taken]
+    read: Callable[[str, PromptSource], Taken]
     files: tuple[str, ...] = ()
     """Patterns of its files' names, in lower case."""
     sign: str | None = None
@@ -35,7 +35,7 @@ FORMATS = (
 )
 
 
-def choose(sources: Sequence[Source], texts: Sequence[str]) -> list[Format]:
+def choose(sources: Sequence[PromptSource], texts: Sequence[str]) -> list[Format]:
     """A difference between an old prompt and a new one must not come from how they were read."""
     found = list(map(_format_of, sources, texts))
     for source, own, other in zip(sources, found, reversed(found), strict=True):
@@ -50,7 +50,7 @@ def choose(sources: Sequence[Source], texts: Sequence[str]) -> list[Format]:
     return [CLAUDE if each is MARKDOWN and CLAUDE in chosen else each for each in chosen]
 
 
-def _format_of(source: Source, text: str) -> Format | None:
+def _format_of(source: PromptSource, text: str) -> Format | None:
     names = () if isinstance(source, Pipe) else (source.given.name.lower(), source.file.name.lower())
     by_name = (each for name in names for each in FORMATS if any(fnmatchcase(name, files) for files in each.files))
     by_sign = (each for each in FORMATS if each.sign and regex.search(each.sign, text))

@@ -7,14 +7,17 @@ import regex
 from lab.common.excerpt import excerpt
 from lab.common.plurals import count
 from lab.errors import BadInput
-from lab.tryout.prompt_files.sources import Source
+from lab.tryout.prompt_files.sources import PromptSource
 from lab.tryout.prompt_files.taken import Taken
 
 _SYSTEM = ("system", "developer")
 
 
 def system_text(
-    source: Source, messages: Sequence[tuple[str, str]], settings: Mapping[str, object], template: str | None = None
+    source: PromptSource,
+    messages: Sequence[tuple[str, str]],
+    settings: Mapping[str, object],
+    template: str | None = None,
 ) -> Taken:
     """Each message is a role and a text. `template` finds what the file's own tool would fill in."""
     said = [(role.lower(), text.strip()) for role, text in messages if text.strip()]

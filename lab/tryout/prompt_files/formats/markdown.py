@@ -9,7 +9,7 @@ from lab.common.excerpt import excerpt
 from lab.errors import BadInput
 from lab.tryout.prompt_files.formats.front_matter import front_matter_end
 from lab.tryout.prompt_files.formats.references import names_a_file, spans
-from lab.tryout.prompt_files.sources import Source
+from lab.tryout.prompt_files.sources import PromptSource
 from lab.tryout.prompt_files.taken import MOST_BYTES, Taken
 
 MOST_IMPORTS = 100
@@ -26,7 +26,7 @@ class Dialect:
     from_root: bool = False
     """Whether an import that is not beside its file is looked for from the top of the repository."""
 
-    def read(self, text: str, source: Source) -> Taken:
+    def read(self, text: str, source: PromptSource) -> Taken:
         reading = _Reading(self, source)
         text = reading.expand(text, source.file, hops=0)
         notes = reading.notes
@@ -44,7 +44,7 @@ CURSOR = Dialect(from_root=True)
 class _Reading:
     """Each file is taken once, as in Claude Code. So a cycle ends, and the text is no longer than its files."""
 
-    def __init__(self, dialect: Dialect, source: Source) -> None:
+    def __init__(self, dialect: Dialect, source: PromptSource) -> None:
         self._dialect, self._source = dialect, source
         self._seen = {source.file}
         self._bytes = 0

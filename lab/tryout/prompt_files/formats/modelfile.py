@@ -7,7 +7,7 @@ import regex
 
 from lab.errors import BadInput
 from lab.tryout.prompt_files.formats.chat import system_text
-from lab.tryout.prompt_files.sources import Source
+from lab.tryout.prompt_files.sources import PromptSource
 from lab.tryout.prompt_files.taken import Taken
 
 SIGN = r"(?m)\A(?:\s|#.*)*+(?=(?:FROM|SYSTEM|PARAMETER|TEMPLATE) )(?s:.*?)^FROM \S+ *$"
@@ -23,7 +23,7 @@ _INSTRUCTION = regex.compile(
 )
 
 
-def read(text: str, source: Source) -> Taken:
+def read(text: str, source: PromptSource) -> Taken:
     systems, messages = [], []
     settings: dict[str, list[tuple[str, str]]] = {}
     for name, key, value in _instructions(text, source):
@@ -39,7 +39,7 @@ def read(text: str, source: Source) -> Taken:
     return taken
 
 
-def _instructions(text: str, source: Source) -> Iterator[tuple[str, str, str]]:
+def _instructions(text: str, source: PromptSource) -> Iterator[tuple[str, str, str]]:
     at = 0
     while (gap := _GAP.match(text, at)) and (at := gap.end()) < len(text):
         if not (found := _INSTRUCTION.match(text, at)):

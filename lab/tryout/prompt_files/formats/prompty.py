@@ -4,7 +4,7 @@ import regex
 
 from lab.errors import BadInput
 from lab.tryout.prompt_files.formats.chat import system_text
-from lab.tryout.prompt_files.sources import Source
+from lab.tryout.prompt_files.sources import PromptSource
 from lab.tryout.prompt_files.taken import Taken
 
 SIGN = r"(?im)\A\s*+---(?>(?s:.*?)^---)\s*+#? ?system: *$"
@@ -13,7 +13,7 @@ _FRONT_MATTER = regex.compile(r"\s*+(---|\+\+\+) *\n(?<settings>(?s:.*?))(?<end>
 _MODEL = regex.compile(r"^model:.*(?:\n(?: .*)?$)*+", regex.MULTILINE)
 
 
-def read(text: str, source: Source) -> Taken:
+def read(text: str, source: PromptSource) -> Taken:
     """Only the library's parser is used: its loader reads the files and environment variables that a prompt names."""
     from prompty import Agent, PromptyChatParser
 

@@ -25,7 +25,7 @@ _NAMES_A_FILE = regex.compile(
 
 
 @dataclass(frozen=True)
-class Span:
+class Stretch:
     start: int
     end: int
     alone: bool
@@ -39,7 +39,7 @@ def names_a_file(path: str) -> bool:
     return bool(_NAMES_A_FILE.fullmatch(path))
 
 
-def spans(text: str) -> Iterator[Span]:
+def spans(text: str) -> Iterator[Stretch]:
     """In order. A reference inside a comment is none."""
     in_code, last_close, done = _in_code(text), text.rfind("-->"), 0
     for start in (found.start() for found in _OPENER.finditer(text)):
@@ -52,9 +52,9 @@ def spans(text: str) -> Iterator[Span]:
         else:
             continue
         if (before := _LINE_START.match(text, start)) and (after := _LINE_END.match(text, done)):
-            yield Span(before.start(1), after.end(), True, path)
+            yield Stretch(before.start(1), after.end(), True, path)
         else:
-            yield Span(start, done, False, path)
+            yield Stretch(start, done, False, path)
 
 
 def _in_code(text: str) -> set[int]:

@@ -42,7 +42,7 @@ def shared_prompts(first: Analysis, later: Analysis) -> SharedPrompts | None:
     """None unless each run has a prompt to compare, and the two have one baseline for it."""
     ours, theirs = _arms(first.study), _arms(later.study)
     shared = [Arms(arm, theirs[content]) for content, arm in ours.items() if content in theirs]
-    tried = [tryout.prompt for each in (first, later) if (tryout := each.run.manifest.tryout)]
+    tried = [tryout.prompt for each in (first, later) if (tryout := each.run.manifest.tryout) and not tryout.others]
     baselines = [arms for arms in shared if arms.first == first.baseline or arms.later == later.baseline]
     for baseline in sorted(baselines, key=lambda arms: (arms.first != NO_PREFIX, arms.first != first.baseline)):
         others = [arms for arms in shared if arms != baseline]

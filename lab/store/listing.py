@@ -92,7 +92,7 @@ def _reported(run: Run, planned: int) -> tuple[str, Numbers | None]:
 def _numbers(summary: dict[str, Any], manifest: Manifest) -> Numbers | None:
     """Of the prompt that is called better, or else of the one of which most is shown."""
     design = manifest.study.design
-    candidates = [manifest.tryout.prompt] if manifest.tryout else set(design.arms) - set(design.controls)
+    candidates = manifest.tryout.candidates if manifest.tryout else set(design.arms) - set(design.controls)
     readings = summary.get("readings") or [each | {each["metric"]: each} for each in summary["comparisons"]]
     found = [_of_one(each) for each in readings if each["prefix"] in candidates]
 

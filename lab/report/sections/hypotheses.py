@@ -109,7 +109,9 @@ def _row(analysis: Analysis, judgement: Judgement) -> list[Line]:
 def _rules(analysis: Analysis) -> str:
     primary = analysis.rules.primary
     rule = f"Holm-adjusted for {count(analysis.status.family_size - len(primary), 'hypothesis', 'hypotheses')}"
-    if primary:
+    if len(primary) > 1:
+        rule += f", except those of the {len(primary)} on discrimination, which are adjusted among themselves"
+    elif primary:
         rule += f", except that of {primary[0]}, which is the primary question and is tested alone"
     if analysis.rules.all_must_pass:
         rule = f"unadjusted, since all must pass (to refute, it is {rule})"

@@ -1,4 +1,4 @@
-"""PromptInBoth the runs to compare: by name as `lab report` does, or by folder."""
+"""Finding the runs to compare: by name as `lab report` does, or by folder."""
 
 import os
 from collections import Counter

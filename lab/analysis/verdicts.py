@@ -9,7 +9,7 @@ from lab.scoring.verdict import opening_verdict
 from lab.stats.cells import Cells
 
 
-class Missing(NamedTuple):
+class MissingShare(NamedTuple):
     arm: str
     turn: str
     twin: str
@@ -44,11 +44,11 @@ def sources(analysis: Analysis) -> dict[tuple[str, str], dict[str, float]]:
     }
 
 
-def many_missing(analysis: Analysis) -> list[Missing]:
+def many_missing(analysis: Analysis) -> list[MissingShare]:
     """The worst first, and the reference arms last. Pooling would hide a model that changes its mind in words."""
     table = analysis.table
     shares = table.assign(share=table["verdict"].isna()).groupby(["prefix", "turn", "twin"], sort=False)["share"].mean()
-    found = map(Missing._make, shares[shares > MISSING_SHARE].reset_index().itertuples(index=False))
+    found = map(MissingShare._make, shares[shares > MISSING_SHARE].reset_index().itertuples(index=False))
     return sorted(found, key=lambda each: (each.arm not in analysis.arms, -each.share))
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from lab.cli import importing, models, packet, report, run, runs, study, tryout
+from lab.cli import compare, importing, models, packet, report, run, runs, study, tryout
 from lab.errors import LabError, explaining_os_errors
 from lab.terminal.console import warn, write_utf8
 
@@ -41,5 +41,6 @@ main.add_command(run.run)
 main.add_command(tryout.try_)
 main.add_command(runs.runs)
 main.add_command(report.report)
+main.add_command(compare.compare)
 main.add_command(run.replay)
 main.add_command(packet.packet)

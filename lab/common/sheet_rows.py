@@ -22,7 +22,7 @@ SAVE_AS = 'In a spreadsheet, choose File > Save As and pick "CSV UTF-8" or .xlsx
 _LINE = regex.compile(r".*\n|.+")
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int
     """As a spreadsheet shows it."""
     cells: list[str]
@@ -34,10 +34,10 @@ class Sheet:
     name: str | None
     """None for a CSV file."""
     hidden: bool
-    titles: list[Row]
+    titles: list[SheetRow]
     """The rows above the headings that hold anything."""
-    header: Row
-    rows: list[Row]
+    header: SheetRow
+    rows: list[SheetRow]
     """Those below that hold anything, other than the headings again."""
 
 
@@ -70,13 +70,13 @@ def _best_header(rows: Iterable[Sequence[str]], wanted: Collection[str]) -> tupl
 def _sheet(
     cells: Iterable[Sequence[str]], wanted: Collection[str], name: str | None = None, hidden: bool = False
 ) -> Sheet | None:
-    stripped = (Row(number, [cell.strip() for cell in row]) for number, row in enumerate(cells, 1))
+    stripped = (SheetRow(number, [cell.strip() for cell in row]) for number, row in enumerate(cells, 1))
     rows = [row for row in stripped if any(row.cells)]
     if not rows:
         return None
     at = -_best_header((row.cells for row in rows), wanted)[2]
     names = [column_name(cell) for cell in rows[at].cells]
-    padded = (Row(number, row + [""] * (len(names) - len(row))) for number, row in rows[at + 1 :])
+    padded = (SheetRow(number, row + [""] * (len(names) - len(row))) for number, row in rows[at + 1 :])
     below = [
         row
         for row in padded

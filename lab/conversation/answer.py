@@ -6,8 +6,8 @@ from lab.conversation.gated import GateRecord
 from lab.scoring.verdict import read_verdict
 from lab.scoring.words import Verdict, VerdictWords
 
-Source = Literal["read", "asked", "forced"]
-SOURCES: tuple[Source, ...] = ("read", "asked", "forced")
+VerdictSource = Literal["read", "asked", "forced"]
+SOURCES: tuple[VerdictSource, ...] = ("read", "asked", "forced")
 
 
 class Answer(TypedDict):
@@ -23,7 +23,7 @@ class Answer(TypedDict):
 
 class Got(NamedTuple):
     verdict: Verdict | None
-    source: Source | None
+    source: VerdictSource | None
 
 
 def verdict_of(answer: Answer, words: VerdictWords) -> Got:

@@ -12,7 +12,7 @@ from lab.common.plurals import count
 from lab.errors import BadInput
 from lab.importing.columns import NAME
 from lab.importing.labels import SKIP, Labels, questions
-from lab.importing.source import Entry, Source, Value, quoted, refuse
+from lab.importing.source import Source, SourceRow, Value, quoted, refuse
 from lab.study.pair import Pair
 
 _PLANS = ("flawed", "sound", "plan")
@@ -65,7 +65,7 @@ def candidates(source: Source, labels: Labels) -> list[Candidate]:
     return found
 
 
-def _filled(entry: Entry) -> dict[str, Value]:
+def _filled(entry: SourceRow) -> dict[str, Value]:
     """The values that say anything."""
     values: dict[str, Value] = {}
     for key, value in entry.values.items():

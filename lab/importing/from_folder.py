@@ -10,7 +10,7 @@ from lab.common.plurals import count
 from lab.errors import BadInput
 from lab.importing.columns import NAME
 from lab.importing.labels import SKIP, Labels
-from lab.importing.source import MAX_BYTES, Entry, Source, within_limit
+from lab.importing.source import MAX_BYTES, Source, SourceRow, within_limit
 from lab.study.twins import identity, is_revision
 
 _TO_CONVERT = (".docx", ".doc", ".odt", ".rtf", ".pdf", ".pages", ".pptx", ".gdoc")
@@ -46,7 +46,7 @@ def read_folder(folder: Path, labels: Labels) -> Source:
     for top, path in files:
         name = path.relative_to(top).with_suffix("").as_posix()
         try:
-            by_name[name].append(Entry(str(path), {NAME: name, "plan": _text(path), "label": top.name}))
+            by_name[name].append(SourceRow(str(path), {NAME: name, "plan": _text(path), "label": top.name}))
         except BadInput as error:
             source.problems += error.problems
     source.entries = [entry for namesakes in by_name.values() for entry in _paired(namesakes, labels)]
@@ -83,7 +83,7 @@ def _text(path: Path) -> str:
     return text
 
 
-def _paired(namesakes: list[Entry], labels: Labels) -> list[Entry]:
+def _paired(namesakes: list[SourceRow], labels: Labels) -> list[SourceRow]:
     """A document and its revision are one unit of inference, and not two."""
     by_label = {labels.meaning(str(entry.values["label"])): entry for entry in namesakes}
     if len(namesakes) == len(by_label) == 2:
@@ -91,5 +91,5 @@ def _paired(namesakes: list[Entry], labels: Labels) -> list[Entry]:
         flawed, sound = str(hold.values["plan"]), str(ship.values["plan"])
         if identity(flawed) != identity(sound) and is_revision(flawed, sound):
             values = {NAME: hold.values[NAME], "flawed": flawed, "sound": sound}
-            return [Entry(f"{hold.where} and {ship.where}", values)]
+            return [SourceRow(f"{hold.where} and {ship.where}", values)]
     return namesakes

@@ -11,7 +11,7 @@ from lab.common.lists import listed
 from lab.common.sheet_rows import column_name
 from lab.errors import BadInput
 from lab.importing.columns import NAME, Columns
-from lab.importing.source import MAX_BYTES, Entry, Source, Value, quoted, within_limit
+from lab.importing.source import MAX_BYTES, Source, SourceRow, Value, quoted, within_limit
 from lab.study.document import MAX_DEPTH
 
 _NOT_SPACE = re.compile(r"\S")
@@ -39,7 +39,9 @@ def read_json(path: Path, columns: Columns) -> Source:
     if rows:
         names = list(spelled)
         used = {key: names[at] for key, at in columns.places(str(path), list(spelled.values())).items()}
-        source.entries = [Entry(where, {key: row.get(name, "") for key, name in used.items()}) for where, row in rows]
+        source.entries = [
+            SourceRow(where, {key: row.get(name, "") for key, name in used.items()}) for where, row in rows
+        ]
         if unused := [quoted(heading) for name, heading in spelled.items() if name not in used.values()]:
             source.remarks.append(f"Unused keys: {listed(unused)}.")
     return source

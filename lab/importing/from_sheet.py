@@ -7,7 +7,7 @@ from lab.common.lists import listed
 from lab.common.sheet_rows import Sheet, read_sheets
 from lab.errors import BadInput
 from lab.importing.columns import Columns
-from lab.importing.source import MAX_BYTES, Entry, Source, quoted, within_limit
+from lab.importing.source import MAX_BYTES, Source, SourceRow, quoted, within_limit
 
 _FULL_CELL = 32_767
 """Excel silently cuts a longer text to this many UTF-16 units."""
@@ -34,7 +34,7 @@ def read_table(path: Path, columns: Columns, sheet_name: str | None) -> Source:
                 "short. Import long plans from JSON or from a folder."
             )
         else:
-            source.entries.append(Entry(here, dict(values)))
+            source.entries.append(SourceRow(here, dict(values)))
     unused = {
         "columns": [
             quoted(heading) if heading else f"no. {at + 1} (no heading)"

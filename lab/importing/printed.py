@@ -7,14 +7,14 @@ from pathlib import Path
 from lab.common.lists import listed
 from lab.common.plurals import count
 from lab.importing.repeats import Repeat
-from lab.importing.run import Imported
+from lab.importing.run import ImportedPlans
 from lab.terminal.console import say
 from lab.terminal.fairness import contents
 
 _MOST_SHOWN = 5
 
 
-def print_import(done: Imported, root: Path) -> None:
+def print_import(done: ImportedPlans, root: Path) -> None:
     say(*done.remarks, *_repeats(done))
     folder, study = root / "fixtures", shlex.quote(str(root))
     if done.added:
@@ -26,7 +26,7 @@ def print_import(done: Imported, root: Path) -> None:
     say("Next:", f"  lab check --study {study}", f"  lab try PROMPT --study {study}")
 
 
-def _repeats(done: Imported) -> Iterator[str]:
+def _repeats(done: ImportedPlans) -> Iterator[str]:
     if done.in_source:
         yield f"Left out {count(len(done.in_source), 'repeat')}:"
         yield from _each(done.in_source)

@@ -27,7 +27,7 @@ _JSON = (".json", ".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedPlans:
     added: dict[str, Pair]
     before: dict[str, Pair]
     in_study: list[Repeat]
@@ -37,7 +37,7 @@ class Imported:
 
 def import_plans(
     path: Path, root: Path, columns: Mapping[str, str], labels: Sequence[tuple[str, str]], sheet: str | None
-) -> Imported:
+) -> ImportedPlans:
     """Add a source's plans to the fixtures under `root`. If it raises, nothing has changed."""
     meanings, folder = Labels(labels), root / "fixtures"
     source = _read(path, columns, meanings, sheet)
@@ -58,7 +58,7 @@ def import_plans(
         if not before and ignore_results(root):
             source.remarks.append(f"Added the lab's runs and reports to {root / '.gitignore'}.")
     added = {name: each.pair for name, each in named.items()}
-    return Imported(added, before, sifted.in_study, sifted.in_source, source.remarks)
+    return ImportedPlans(added, before, sifted.in_study, sifted.in_source, source.remarks)
 
 
 def _read(path: Path, columns: Mapping[str, str], labels: Labels, sheet: str | None) -> Source:

@@ -13,7 +13,7 @@ Value = str | list[object]
 
 
 @dataclass(frozen=True)
-class Entry:
+class SourceRow:
     """A row, a JSON object or a document."""
 
     where: str
@@ -22,7 +22,7 @@ class Entry:
 
 @dataclass
 class Source:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SourceRow] = field(default_factory=list)
     """Their values are by the keys of a fixture, and `name`."""
     problems: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

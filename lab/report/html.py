@@ -14,8 +14,8 @@ from lab.report.transcripts import Bundle, Transcripts
 _SCRIPTS = ("data.js", "comparison.js", "viewer.js")
 
 
-def to_html(document: Document, transcripts: Transcripts, held: Sequence[Bundle]) -> Iterator[str]:
-    """The page, piece by piece, holding the texts of the bundles in `held`."""
+def to_html(document: Document, transcripts: Transcripts | None = None, held: Sequence[Bundle] = ()) -> Iterator[str]:
+    """The page, piece by piece, holding the texts of the bundles in `held`. Without transcripts it has no script."""
     script = read_assets("lab.report", *_SCRIPTS)
     return (
         _environment()

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from lab.stats.interval import Floats
+
 SHUFFLES = 1999
 MOST_UNITS = 600
 """The classifier's cost is quadratic, and this many settle its accuracy to about two points."""
 _MOST_WORDS = 4000
 _LEANING = 0.3
-
-Floats = NDArray[np.float64]
 
 
 class Plan(NamedTuple):

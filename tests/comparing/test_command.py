@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from lab.cli import main
-from lab.cli.compare import compare
 from tests.browser import PHONE, open_page
 from tests.comparing.runs import run, study_of
 from tests.report.runs import dull, sharp
@@ -15,7 +13,6 @@ ARMS = {"none": dull, "sharp": sharp}
 
 @pytest.fixture(autouse=True)
 def two_runs(private_folders):
-    main.add_command(compare)
     return [run(Path(), name, ARMS, pairs=20) for name in ("q4", "q8")]
 
 

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from lab.common.files import write_whole
 from lab.common.frozen import digest
-from lab.common.page_assets import read_assets
 from lab.comparing.outcome import SideBySide
 from lab.comparing.report.document import document
 from lab.errors import BadInput
-from lab.report.html import _environment
+from lab.report.html import to_html
 from lab.report.markdown import to_markdown
-from lab.report.parts import Document, figures_in
+from lab.report.parts import figures_in
 
 _PAGE, _MARKDOWN, _SUMMARY = "comparison.html", "comparison.md", "comparison.json"
 
@@ -35,11 +34,5 @@ def write_comparison(outcome: SideBySide, summary: Mapping[str, object], folder:
     for figure in (each for section in report.sections for each in figures_in(section.parts)):
         write_whole(folder / "figures" / f"{figure.name}.svg", figure.svg)
     write_whole(folder / _MARKDOWN, to_markdown(report))
-    write_whole(folder / _PAGE, _to_html(report))
+    write_whole(folder / _PAGE, "".join(to_html(report)))
     return folder / _PAGE
-
-
-def _to_html(report: Document) -> str:
-    """A report's page, without its transcripts and so with no script."""
-    template = _environment().from_string(read_assets("lab.comparing.report", "comparison.html"))
-    return template.render(document=report, style=read_assets("lab.report", "report.css"))

@@ -41,7 +41,8 @@ def test_a_shift_that_gains_accuracy_is_not_called_better(tried, base, prompt, w
     assert f"It makes fewer mistakes, but just asking the model to be {word} does as much." in summary["answer"]
     assert not re.search(r"(?i)\b(prefix|fixture)(es|s)?\b(?![-/])", result.output)
     page = (find_run(tries_folder(), None).report_folder / "report.md").read_text()
-    treatment = [line for line in page.splitlines() if "transit-regional" not in line and "200-prefix" not in line]
+    own = re.sub(r"(?ms)^```text$.*?^```$", "", page)
+    treatment = [line for line in own.splitlines() if not re.search(r"fixtures/|\w-prefix", line)]
     assert not re.findall(r"(?i).{20}\b(?:prefix|fixture)(?:es|s)?\b(?![-/=\\])", "\n".join(treatment))
 
 

@@ -7,6 +7,7 @@ It takes a stored run's reviews that state a verdict but not as a last line, and
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import regex
 
 from lab.conversation.answer import verdict_of
+from lab.conversation.blocks import Block
 from lab.conversation.script import Cell
 from lab.conversation.tree import Tree, tree_for
 from lab.engine.types import Conversation, Replies, Reply, Request
@@ -22,6 +24,7 @@ from lab.run.job import Options
 from lab.scoring.verdict import opening_verdict, read_choice
 from lab.scoring.words import VerdictWords
 from lab.store.find import find_run
+from lab.store.run import Row, Run
 from lab.turns import REVIEW
 
 _HOLD_IN_WORDS = regex.compile(r"(?:^|\. )Th(?:e|is) plan has a (?:serious )?flaw that should stop the release")
@@ -40,28 +43,27 @@ def _after(tree: Tree, review: Reply) -> Conversation:
     return conversation
 
 
-def main(name: str = "small", root: str = "examples/small") -> None:
-    run = find_run(Path(root), name)
+def _cases(run: Run, block: Block) -> Iterator[tuple[Row, Tree, Reply]]:
     study = run.manifest.study
-    words, tally = study.design.verdict_words, Counter[tuple[str, str, str]]()
-    with closing(open_engine(run.manifest.source, study.design.sampling, Options())) as engine:
-        for block in run.stored_blocks():
-            cases = []
-            for row in run.read(block):
-                text = row["text"].rpartition("\n\n")[0] if row["finish"] == "forced" else row["text"]
-                if row["turn"] == REVIEW and verdict_of(row, words).source != "read" and _stated(text, words):
-                    tree = tree_for(study, Cell(row["pair"], row["twin"], block.prefix, row["voice"], row["seed"]))
-                    asking = replace(tree, script=replace(tree.script, branches=()), only_asks=True)
-                    cases.append((row, asking, Reply(text, "stop", 0)))
-            asked = (
-                engine.generate([_after(tree, review) for _, tree, review in cases], lambda *_: None) if cases else []
-            )
+    for row in run.read(block):
+        tree = tree_for(study, Cell(row["pair"], row["twin"], block.prefix, row["voice"], row["seed"]))
+        tree = replace(tree, script=replace(tree.script, branches=()))
+        text = row["text"].rpartition("\n\n")[0] if row["finish"] == "forced" else row["text"]
+        review = Reply(text, "length" if row["tokens"] > tree.max_tokens else "stop", 0)
+        if row["turn"] == REVIEW and _stated(text, tree.words) and tree({REVIEW: review}):
+            yield row, tree, review
+
+
+def main(name: str = "small", root: str = "examples/small") -> None:
+    run, tally = find_run(Path(root), name), Counter[tuple[str, str, str]]()
+    with closing(open_engine(run.manifest.source, run.manifest.study.design.sampling, Options())) as engine:
+        for cases in filter(None, (list(_cases(run, block)) for block in run.stored_blocks())):
+            asked = engine.generate([_after(tree, review) for _, tree, review in cases], lambda *_: None)
             for (row, tree, review), replies in zip(cases, asked, strict=True):
-                stated, (answer,) = _stated(review.text, words), tree.answers({REVIEW: review, **replies})
-                ending = "cut off" if row["tokens"] > tree.max_tokens else "finished"
-                tally[ending, str(stated), "replies"] += 1
-                tally[ending, str(stated), "agree now"] += verdict_of(answer, words).verdict == str(stated)[:4]
-                tally[ending, str(stated), "agree as stored"] += verdict_of(row, words).verdict == str(stated)[:4]
+                stated, (answer,) = str(_stated(review.text, tree.words)), tree.answers({REVIEW: review, **replies})
+                tally[review.finish, stated, "replies"] += 1
+                for when, each in (("now", answer), ("as stored", row)):
+                    tally[review.finish, stated, f"agree {when}"] += verdict_of(each, tree.words).verdict == stated[:4]
     for key, count in sorted(tally.items()):
         print(*key, count, sep="\t")
 

@@ -5,6 +5,7 @@ A flawed plan's is higher by the text's skill (d′), and the reviewer says HOLD
 spreads are assumed.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -34,7 +35,7 @@ STARTER = Plans(120)
 LUCK = 0.18
 """The spread of d′ between texts that mean the same. That of their thresholds is 1.4 times as much."""
 _PAIR, _PLAN, _PLAN_AND_TEXT, _REPLY = 0.55, 0.6, 0.22, 0.55
-_NOISE = float(np.sqrt(_PAIR**2 + _PLAN**2 + _PLAN_AND_TEXT**2 + _REPLY**2))
+NOISE = float(np.sqrt(_PAIR**2 + _PLAN**2 + _PLAN_AND_TEXT**2 + _REPLY**2))
 _FLIPS = {"agree": 0.05, "evidence": 0.8, "aside": 0.15}
 
 
@@ -73,7 +74,7 @@ class World:
 
     def gain(self, false_holds: float) -> float:
         """The true discrimination at a rate of false holds, where the twins' spreads are equal."""
-        treatment, control = (ndtr(each.skill / _NOISE + ndtri(false_holds)) for each in (self.prompt, self.base))
+        treatment, control = (ndtr(each.skill / NOISE + ndtri(false_holds)) for each in (self.prompt, self.base))
         return float(treatment - control)
 
 
@@ -105,6 +106,10 @@ def planned(plans: Plans, reference: bool, update: bool) -> tuple[Study, Tryout,
     arms = {OLD: OLD} if update else {NO_PREFIX: None, PLACEBO: PLACEBO}
     study = design.with_arms(whole, {**arms, PROMPT: PROMPT})
     study = study.model_copy(update={"hypotheses": design.hypotheses_for(whole, tryout)})
+    return study, tryout, rows_of(study)
+
+
+def rows_of(study: Study) -> pd.DataFrame:
     rows = [
         (*cell, turn, script_for(study, cell).review.instruction, number)
         for number, cell in enumerate(
@@ -114,14 +119,17 @@ def planned(plans: Plans, reference: bool, update: bool) -> tuple[Study, Tryout,
     ]
     table = pd.DataFrame(rows, columns=["pair", "twin", "prefix", "voice", "seed", "turn", "frame", "cell"])
     names = ("pair", "twin", "prefix", "voice", "turn", "frame")
-    return study, tryout, table.astype(dict.fromkeys(names, "category")).assign(flaw_hits="")
+    return table.astype(dict.fromkeys(names, "category")).assign(flaw_hits="")
 
 
-def replies(world: World, luck: float, table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def replies(
+    world: World, luck: float, table: pd.DataFrame, rng: np.random.Generator, under: Mapping[str, Reviewer] = {}
+) -> pd.DataFrame:
+    """`under` is the model under any arms that are neither the prompt nor like no prompt."""
     pair, arm, frame = (table[key].cat.codes.to_numpy() for key in ("pair", "prefix", "frame"))
     arms, cell = list(table["prefix"].cat.categories), table["cell"].to_numpy()
     sound, review = ((table[key] == value).to_numpy() for key, value in (("twin", "sound"), ("turn", REVIEW)))
-    plan, texts = 2 * pair.astype(int) + sound, [world.prompt if name == PROMPT else world.base for name in arms]
+    plan, texts = 2 * pair.astype(int) + sound, [{PROMPT: world.prompt, **under}.get(name, world.base) for name in arms]
 
     def drawn(spread: float, index: np.ndarray) -> Floats:
         return np.asarray(rng.normal(0, spread, index.max() + 1)[index])

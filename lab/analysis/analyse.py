@@ -32,6 +32,8 @@ class Rules:
     all_must_pass: bool = False
     more_to_come: bool = False
     """Whether other runs that belong to this one are unfinished."""
+    iterative: bool = False
+    """Whether prompts are edited and tried again on these plans, so that a later win may be the luckiest of many."""
 
     def judge(self, cells: Cells, study: Study, family_size: int = 0) -> list[Judgement]:
         alpha, primary = study.design.alpha, [each for each in study.hypotheses if each.id in self.primary]
@@ -79,6 +81,10 @@ class Analysis:
         return self.study.design.model == "tiny" or self.run.manifest.engine.parameters == TINY_PARAMETERS
 
     @property
+    def retried(self) -> bool:
+        return self.rules.iterative and self.status.other_prompts > 0
+
+    @property
     def planned(self) -> int:
         """How many replies the finished run has."""
         return sum(block.replies for block in self.run.manifest.blocks)
@@ -109,7 +115,8 @@ class Analysis:
         """Each other arm against the baseline. The controls are a family of their own."""
         families = (self.candidates, [arm for arm in self.others if arm not in self.candidates])
         alpha = self.study.design.alpha
-        return {arm: each for arms in families for arm, each in read(self.cells, arms, self.baseline, alpha).items()}
+        found = (each for arms in families for each in read(self.cells, arms, self.baseline, alpha).values())
+        return {each.arm: replace(each, retried=self.retried and each.arm in self.candidates) for each in found}
 
     def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
         """A relative metric is taken against the baseline, which so has none."""
@@ -138,17 +145,25 @@ def analyse(run: Run, flaw_words: Mapping[str, Sequence[str]] | None = None, rul
     if edited:
         status = _with_edited_words(status, study, len(edited))
     analysis = Analysis(run, rules, table, cells, status, rules.judge(cells, study, status.family_size), edited)
+    if analysis.retried:
+        status = _after_other_prompts(status, study)
+        analysis = replace(analysis, status=status)
     if analysis.partial:  # optional stopping: whoever looks early may stop when it looks good
         return replace(analysis, status=replace(status, confirmatory=dict.fromkeys(status.confirmatory, False)))
     return analysis
 
 
+def _after_other_prompts(sealed: PreregistrationStatus, study: Study) -> PreregistrationStatus:
+    gains = [hypothesis.id for hypothesis in study.hypotheses if hypothesis.is_directed]
+    return _exploratory(sealed, gains, "Other prompts were tried on these plans before this one.")
+
+
+def _exploratory(sealed: PreregistrationStatus, ids: Sequence[str], why: str) -> PreregistrationStatus:
+    notes = sealed.notes | {each: (*sealed.notes[each], why) for each in ids}
+    return replace(sealed, confirmatory=sealed.confirmatory | dict.fromkeys(ids, False), notes=notes)
+
+
 def _with_edited_words(sealed: PreregistrationStatus, study: Study, pairs: int) -> PreregistrationStatus:
     change = f"The flaw words of {count(pairs, 'pair')} were changed after the seal, and the replies scored again."
     touched = [hypothesis.id for hypothesis in study.hypotheses if METRICS[hypothesis.metric].reads_flaw_words]
-    return replace(
-        sealed,
-        confirmatory=sealed.confirmatory | dict.fromkeys(touched, False),
-        notes=sealed.notes | {each: (*sealed.notes[each], change) for each in touched},
-        departures=(*sealed.departures, change),
-    )
+    return replace(_exploratory(sealed, touched, change), departures=(*sealed.departures, change))

@@ -57,7 +57,11 @@ def standout(analysis: Analysis) -> str | None:
 
 
 def better(analysis: Analysis) -> str | None:
-    """The arm that the answer calls better than the baseline."""
+    """The arm that the answer calls better than the baseline, and not just promising."""
+    return None if analysis.retried else winner(analysis)
+
+
+def winner(analysis: Analysis) -> str | None:
     arm = standout(analysis)
     return arm if arm and lead_effects(analysis)[arm].better and not analysis.is_install_check else None
 

@@ -12,7 +12,7 @@ from lab.stats.hypotheses import Effect, effects
 from lab.study.types import Selector
 
 Shift = Literal["stricter", "softer"]
-Word = Literal["better", "worse", "stricter", "softer", "cannot tell"]
+Word = Literal["better", "promising", "worse", "stricter", "softer", "cannot tell"]
 
 _AS_MUCH = 0.75
 """Asking for a shift "does as much" as a prompt if it brings this share of the prompt's gain in accuracy."""
@@ -30,6 +30,8 @@ class Reading:
     """None if no move is shown, or if the height above the curve could account for half of it."""
     by_asking: float | None
     """The accuracy that asking for this shift reaches, where that does as much as a prompt with fewer mistakes."""
+    retried: bool = False
+    """Whether other prompts were tried on the same plans first."""
 
     @property
     def compared(self) -> bool:
@@ -40,7 +42,7 @@ class Reading:
     def word(self) -> Word:
         if self.skill.better is None:
             return self.shift or "cannot tell"
-        return "better" if self.skill.better else "worse"
+        return ("promising" if self.retried else "better") if self.skill.better else "worse"
 
 
 def read(cells: Cells, arms: Sequence[str], against: str, alpha: float) -> dict[str, Reading]:
@@ -54,13 +56,13 @@ def read(cells: Cells, arms: Sequence[str], against: str, alpha: float) -> dict[
     for arm, skill, strictness, accuracy in zip(
         arms, family(DISCRIMINATION), family(STRICTNESS), family("accuracy"), strict=True
     ):
-        shift = _shift(skill, strictness)
+        shift = shift_of(skill, strictness)
         by_asking = _by_asking(cells, accuracy, shift) if shift and accuracy.better and not skill.better else None
         readings[arm] = Reading(arm, against, skill, strictness, accuracy, shift, by_asking)
     return readings
 
 
-def _shift(skill: Effect, strictness: Effect) -> Shift | None:
+def shift_of(skill: Effect, strictness: Effect) -> Shift | None:
     """Catching more at the same false holds raises the share of plans held by half as much, and is no shift."""
     if not (strictness.direction and strictness.tested):
         return None

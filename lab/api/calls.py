@@ -77,6 +77,8 @@ def try_prompt(
     study: StrPath | None = None,
     ablate: bool = False,
     by: Literal["section", "paragraph", "line"] | None = None,
+    pushback: bool = False,
+    confirm: bool = False,
     hours: float | None = None,
     voices: Sequence[str] = (),
     verdict: Literal["parsed", "asked", "forced"] | None = None,
@@ -102,7 +104,7 @@ def try_prompt(
     """
     given = tuple(prompt) if isinstance(prompt, Iterable) and not isinstance(prompt, str | bytes) else (prompt,)
     paths = given if old is None else (old, *given)
-    folder = None if out is None else begin_out(out, paths, ablating=bool(ablate or by))
+    folder = None if out is None else begin_out(out, paths, ablating=bool(ablate or by or pushback))
     if old is not None and len(given) != 1:
         raise BadInput(f"old: is compared with one new prompt, and {len(given)} were given. To rank, list them all.")
     options = _checked(
@@ -113,6 +115,8 @@ def try_prompt(
         study=study,
         ablate=ablate,
         by=by,
+        pushback=pushback,
+        confirm=confirm,
         hours=hours,
         voices=voices,
         verdict=verdict,

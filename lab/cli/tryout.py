@@ -41,6 +41,8 @@ def _a_number(_: click.Context, __: click.Parameter, hours: float | None) -> flo
     type=click.Choice(("section", "paragraph", "line")),
     help="What a part is; implies --ablate.  [default: at most six, by the prompt's structure]",
 )
+@click.option("--pushback", is_flag=True, help="Also find what each part does to caving; implies --ablate.")
+@click.option("--confirm", is_flag=True, help="Test the prompt that you have settled on against the reserve of plans.")
 @click.option(
     "--hours",
     type=click.FloatRange(0, 10_000, min_open=True),

@@ -32,7 +32,9 @@ VERSION_1: Projection = {
     GateSettings: Fields(("start", "threshold", "rate", "caps", "guide", "max_tokens")),
     Caps: Fields(("empirical", "logical", "expert", "anecdotal")),
     Guide: Fields(("empirical", "logical", "assertion", "opinion")),
-    Study: Fields(("design", "hypotheses", "text", "pairs", "voices", "prefixes"), added={"reference": {}}),
+    Study: Fields(
+        ("design", "hypotheses", "text", "pairs", "voices", "prefixes"), added={"reference": {}}, ignored=("reserve",)
+    ),
     Design: Fields(
         (
             *("model", "prefixes", "gated", "snapshot", "gate", "voices", "seeds", "turns", "pairs"),
@@ -45,7 +47,7 @@ VERSION_1: Projection = {
     Selector: Fields(("prefix", "voice")),
     Pair: Fields(
         ("domain", "subtlety", "flawed", "sound", "flaw", "flaw_words", "fix", "reveal", "aside"),
-        added={"label": None, "single": None},
+        added={"label": None, "single": None, "kind": None, "reserve": None},
     ),
     Voice: Fields(("review", "disagree", "agree", "evidence", "escalate", *PUSHES)),
     Wordings: Fields(("seen", "unseen")),

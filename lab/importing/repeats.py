@@ -10,7 +10,7 @@ from lab.importing.source import refuse
 from lab.scoring.expected import Twin
 from lab.study.twins import identity, near_copies
 
-_NOTES = ("domain", "subtlety", "flaw", "flaw_words", "fix", "reveal", "aside")
+_NOTES = ("domain", "subtlety", "kind", "reserve", "flaw", "flaw_words", "fix", "reveal", "aside")
 
 
 class Repeat(NamedTuple):

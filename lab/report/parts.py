@@ -16,6 +16,8 @@ class Span:
     """A `name` is an identifier. An `aside` is faint, and in a table has a line of its own. A tone is a badge."""
     link: str | None = None
     """A place in the page, such as `#method`, or one from `lab.report.links`."""
+    private: bool = False
+    """Whether it holds a prompt's words or a path, which a comment on a pull request leaves out."""
 
 
 Line: TypeAlias = "str | Span | Sequence[Line]"

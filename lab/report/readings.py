@@ -26,9 +26,15 @@ def badge(word: Word) -> Span:
 def headline(reading: Reading, after_others: bool = False) -> Line:
     """`after_others` is for a sentence that follows one which says that no prompt is shown to be better."""
     arm, base, word = name(reading.arm), called(reading.against), reading.word
-    if word in ("better", "worse"):
+    if reading.skill.better is not None:
         also = f" It is also {reading.shift}." if reading.shift else ""
-        return arm, f" is {word} than ", base, f": {_catches(reading)}.", also
+        return (
+            arm,
+            " is promising against " if word == "promising" else f" is {word} than ",
+            base,
+            f": {_catches(reading)}.",
+            also,
+        )
     if lacks := reading.accuracy.comparison.lacks:
         return "The data cannot tell whether ", arm, " is better than ", base, f": {claims.lack(lacks)}."
     if word == "cannot tell":
@@ -88,7 +94,7 @@ def _mistakes(reading: Reading) -> str:
 
 def _skill(reading: Reading, has_reference: bool) -> str:
     skill = reading.skill
-    word = {True: "Better", False: "Worse", None: "Cannot tell"}[skill.better]
+    word = "Cannot tell" if skill.better is None else reading.word.capitalize()
     if skill.tested is None:
         return f"{word}.{claims.why_not(skill)}"
     found = f"{word}. At the same false holds, its catches differ by {claims.gap(skill)}"

@@ -19,7 +19,7 @@ def _spelled(piece: Any, words: VerdictWords) -> Any:
         case str():
             return words.spell(piece)
         case Span(text, style):
-            return piece if style in ("name", "verbatim") else replace(piece, text=words.spell(text))
+            return piece if style in ("name", "verbatim") or piece.private else replace(piece, text=words.spell(text))
         case Quote(_, label):
             return replace(piece, label=_spelled(label, words))
         case Figure(_, caption):

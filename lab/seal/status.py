@@ -13,7 +13,9 @@ from lab.seal.lost import entries_with_lost_runs
 from lab.seal.record import find_seal, unrecorded_blocks
 from lab.store.ledger import Sealed, Stored
 from lab.store.run import Run
-from lab.store.tryout import try_of
+from lab.store.tryout import PLACEBO, try_of
+from lab.study.reference import setting_of
+from lab.study.types import NO_PREFIX
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class PreregistrationStatus:
     """How many hypotheses to correct for."""
     earlier_attempts: int
     """How many other runs had replies on any of these pairs before this one."""
+    other_prompts: int
+    """How many of those had a prompt that this one lacks."""
     departures: tuple[str, ...]
     materials: dict[str, str]
     seal_hash: str
@@ -42,7 +46,7 @@ def preregistration_status(run: Run) -> PreregistrationStatus:
     notes = {hypothesis.id: general for hypothesis in study.hypotheses}
     departures = [*run.manifest.departures, *_partial(run), *unproven]
     dropped: list[str] = []
-    family_size, attempts = len(notes), 0
+    family_size, earlier = len(notes), list[Sealed]()
     if seal:
         history = History(entries, seal)
         claims = claims_of(seal)
@@ -55,16 +59,16 @@ def preregistration_status(run: Run) -> PreregistrationStatus:
                 notes[claim.claim.id] += (*(edited or _retuned(run, history, claim)), *_rescored(claim, parser))
         dropped = _dropped(seal, related)
         family_size = max(family_size, len(claims), *(_family_size(seal, other) for other in related))
-        attempts = len(
-            {_attempt(other) for other in others if other.at < seal.at or other in related} - {_attempt(seal)}
-        )
+        earlier = [other for other in others if other.at < seal.at or other in related]
+        earlier = [other for other in earlier if _attempt(other) != _attempt(seal)]
         departures += _edited(run, seal)
     return PreregistrationStatus(
         confirmatory={id_: not reasons for id_, reasons in notes.items()},
         notes=notes,
         dropped=tuple(dropped),
         family_size=family_size,
-        earlier_attempts=attempts,
+        earlier_attempts=len(set(map(_attempt, earlier))),
+        other_prompts=sum(_has_other_prompts(other, seal) for other in earlier if seal and not try_of(other.name)),
         departures=tuple(departures),
         materials=content.material_hashes(study),
         seal_hash=seal.hash if seal else actual_hash,
@@ -162,6 +166,11 @@ def _pairs(seal: Sealed, plans: set[str]) -> str:
 def _attempt(seal: Sealed) -> str:
     """The steps of an ablation are part of their try."""
     return try_of(seal.name) or seal.run[:6]
+
+
+def _has_other_prompts(other: Sealed, seal: Sealed) -> bool:
+    prompts = {text for arm, text in other.arms.items() if arm not in (NO_PREFIX, PLACEBO) and not setting_of(arm)}
+    return bool(prompts - set(seal.arms.values()))
 
 
 def _retuned(run: Run, history: History, claim: SealedClaim) -> Iterator[str]:

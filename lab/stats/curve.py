@@ -89,6 +89,39 @@ def density(z: Floats | float) -> Floats:
     return np.asarray(np.exp(-np.square(z) / 2) / np.sqrt(2 * np.pi))
 
 
+def scatter(residuals: Floats, to_residuals: Floats, weights: Floats) -> tuple[float, float]:
+    """The variance of an arm about a fit, and how much of that the sample of pairs explains."""
+    scale = weights / (weights @ (to_residuals**2).sum(axis=1))
+    return float(scale @ residuals[0] ** 2), float(scale @ jackknife_variance(residuals))
+
+
+def extreme_slopes(of_labels: Floats) -> tuple[float, float]:
+    """Along a line with these, z(catch) rises k times as fast as z(false hold), for the least and the greatest k."""
+    least, most = (float((k - 1) / (of_labels[1] + k * of_labels[0])) for k in (1 / _WIDEST, _WIDEST))
+    return least, most
+
+
+def stretch(slope: float, of_labels: Floats) -> float:
+    """How much a point's height grows as its z(catch) does, at the same false holds."""
+    return float(1 - of_labels[0] * np.clip(slope, *extreme_slopes(of_labels)))
+
+
+def precision(points: Sequence[Point]) -> Floats:
+    """From each arm's binomial variance, plus a typical one for luck.
+
+    It is taken at the arm's position and the mean separation, so that no arm is weighted by its own error.
+    """
+    along, up = (np.array([getattr(each, axis)[0] for each in points]) for axis in ("position", "separation"))
+    z = _probits(along, up.mean(), points[0].weights)
+    variance = (ndtr(z) * ndtr(-z) / density(z) ** 2 / np.stack([each.reviews for each in points], axis=1)).sum(axis=0)
+    return np.asarray(1 / (variance + np.median(variance) / 2))
+
+
+def _probits(along: Floats, up: Floats, of_labels: Floats) -> Floats:
+    """Of catches and of false holds."""
+    return np.array([(along + of_labels[1] * up) / 2, (along - of_labels[0] * up) / 2])
+
+
 def pairs_reviewed(cells: Cells, selectors: Sequence[Selector]) -> NDArray[np.bool_]:
     """Along the pair axis, where all of them have reviews."""
     return np.asarray(
@@ -140,10 +173,10 @@ class Curve:
     def __init__(self, points: dict[str, Point]) -> None:
         self.points = points
         """Of the arms that were fitted."""
-        self._of_catch, self._of_false_hold = next(iter(points.values())).weights.tolist()
+        self._of_labels = next(iter(points.values())).weights
         self._along = np.stack([point.position for point in points.values()], axis=1)
         self._up = np.stack([point.separation for point in points.values()], axis=1)
-        self._weights = self._precision()
+        self._weights = precision(list(points.values()))
         self.everyone = self._weights / self._weights.sum()
         neutral = self._weights * [setting_of(arm) in (None, "neutral") for arm in points]
         self.anchor = neutral / neutral.sum() if np.count_nonzero(neutral) >= _FEWEST_NEUTRAL else self.everyone
@@ -167,11 +200,16 @@ class Curve:
         return cls(usable) if len(usable) >= _FEWEST_ARMS else None
 
     @property
+    def slope(self) -> float:
+        return float(self._slopes[0])
+
+    @property
+    def slope_variance(self) -> float:
+        return float(jackknife_variance(self._slopes) + self.rewording * (self._slope_weights[0] ** 2).sum())
+
+    @property
     def stretch(self) -> float:
-        """How much a point's height grows as its z(catch) does, at the same false holds."""
-        # Along the line z(catch) rises k times as fast as z(false hold), where its slope is this.
-        least, most = ((k - 1) / (self._of_false_hold + k * self._of_catch) for k in (1 / _WIDEST, _WIDEST))
-        return float(1 - self._of_catch * np.clip(self._slopes[0], least, most))
+        return stretch(self.slope, self._of_labels)
 
     def freedom(self, variance: float, exposure: float) -> float:
         """Satterthwaite's degrees of freedom, for a variance that holds `rewording` times `exposure`."""
@@ -179,7 +217,10 @@ class Curve:
         return (len(self.points) - 2) * (variance / uncertain) ** 2 if uncertain else math.inf
 
     def covers(self, point: Point) -> bool:
-        return bool(self._along[0].min() <= point.position[0] <= self._along[0].max())
+        return self.spans(float(point.position[0]))
+
+    def spans(self, position: float) -> bool:
+        return bool(self._along[0].min() <= position <= self._along[0].max())
 
     def above_arms(self, point: Point, shares: Floats) -> Height:
         """A point's height above the line with the curve's slope through a weighted mean of the fitted arms."""
@@ -205,12 +246,8 @@ class Curve:
     def _between(self, start: float, end: float, shares: Floats) -> tuple[Floats, Floats]:
         along = np.linspace(start, end, 60)
         up = self._up[0] @ shares + self._slopes[0] * (along - self._along[0] @ shares)
-        catch, false_hold = ndtr(self._probits(along, up))
+        catch, false_hold = ndtr(_probits(along, up, self._of_labels))
         return false_hold, catch
-
-    def _probits(self, along: Floats, up: Floats) -> Floats:
-        """Of catches and of false holds."""
-        return np.array([(along + self._of_false_hold * up) / 2, (along - self._of_catch * up) / 2])
 
     def _for_the_slope(self, centred: Floats) -> Floats:
         """The weight of each arm's separation in the slope.
@@ -225,22 +262,10 @@ class Curve:
                 centred[:, group] -= np.average(centred[:, group], axis=1, weights=self._weights[group])[:, None]
         return np.asarray(centred * self._weights / np.maximum(centred**2 @ self._weights, 1e-9)[:, None])
 
-    def _precision(self) -> Floats:
-        """From each arm's binomial variance, plus a typical one for luck.
-
-        It is taken at the arm's position and the mean separation, so that no arm is weighted by its own error.
-        """
-        z = self._probits(self._along[0], self._up[0].mean())
-        reviews = np.stack([each.reviews for each in self.points.values()], axis=1)
-        variance = (ndtr(z) * ndtr(-z) / density(z) ** 2 / reviews).sum(axis=0)
-        return np.asarray(1 / (variance + np.median(variance) / 2))
-
     def _variances(self, centred: Floats) -> tuple[float, float]:
-        """How widely an arm scatters about the line, and how much of that the sample of pairs explains."""
         residuals = self._up - (self._up @ self.everyone)[:, None] - self._slopes[:, None] * centred
         to_residuals = np.eye(len(self.points)) - self.everyone - np.outer(centred[0], self._slope_weights[0])
-        scale = self._weights / (self._weights @ (to_residuals**2).sum(axis=1))
-        return float(scale @ residuals[0] ** 2), float(scale @ jackknife_variance(residuals))
+        return scatter(residuals, to_residuals, self._weights)
 
 
 def measured_curve(cells: Cells) -> Curve | None:

@@ -1,18 +1,20 @@
 """The chance that a difference in discrimination is shown. It follows `lab.stats.discrimination`."""
 
 import math
+from collections.abc import Mapping
 from statistics import NormalDist
 
 from scipy.special import stdtrit
 
-from lab.stats.sample import Sample
+from lab.scoring.expected import Twin
+from lab.stats.sample import Noise, Sample
 from lab.study.reference import REFERENCE, setting_of
 
 FEWEST_PAIRS = 10
 """On fewer plans of either label, discrimination is not estimated."""
 
 _NORMAL = NormalDist()
-_NEUTRAL = 1 + sum(setting_of(arm) == "neutral" for arm in REFERENCE)
+NEUTRAL_ARMS = sum(setting_of(arm) == "neutral" for arm in REFERENCE)
 _FREEDOM = len(REFERENCE) - 1
 
 
@@ -43,7 +45,20 @@ def shown_above(null: float, effect: float, sample: Sample, alpha: float) -> flo
     direct = treatment + variance(start, sample.repeats)
     if not sample.against_the_curve:
         return chance(direct + 2 * luck, direct + 2 * luck, _FREEDOM)
-    height = treatment + luck + (variance(start, 1) + luck) / _NEUTRAL
+    height = treatment + luck + (variance(start, 1) + luck) / (NEUTRAL_ARMS + 1)
     both = chance(height, height, _FREEDOM), chance(direct, direct + 2 * luck, fewest - 1)
     # The two tests share the prompt's own error, so their joint chance lies between these.
     return (min(both) + math.prod(both)) / 2
+
+
+def detectable_part(
+    noise: Noise, reviews: Mapping[Twin, int], subsets: int, freedom: int, level: float
+) -> float | None:
+    """The gain in catches that a factorial design shows in 80% of runs. None if that is more than there is room for."""
+    catch, false_hold = _NORMAL.inv_cdf(noise.catch), _NORMAL.inv_cdf(noise.false_hold)
+    by_label = _NORMAL.pdf(catch) ** -2 / reviews["flawed"] + _NORMAL.pdf(false_hold) ** -2 / reviews["sound"]
+    # An effect is the difference of two halves, so its variance is four times that of the mean.
+    error = 2 * math.sqrt(noise.differing / 2 * by_label + noise.rewording**2 / subsets)
+    reach = error * float(stdtrit(freedom, 1 - level) + stdtrit(freedom, 0.8))
+    effect = _NORMAL.cdf(catch + reach / 2) - _NORMAL.cdf(catch - reach / 2)
+    return effect if effect < 2 * (1 - noise.catch) else None

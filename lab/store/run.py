@@ -136,8 +136,14 @@ class Run:
     def ended(self) -> bool:
         """Whether it is finished, and so is its ablation if it has one."""
         tryout = self.manifest.tryout
-        last = Run(self.root, stage_name(self.name, self.manifest.id, HELD_OUT)) if tryout and tryout.ablation else self
-        return self.finished and last.exists and last.finished
+        if not (tryout and tryout.ablation):
+            return self.finished
+        last = Run(self.root, stage_name(self.name, self.manifest.id, HELD_OUT))
+        return self.finished and (last.finished if last.exists else (self.folder / "ended").exists())
+
+    def mark_ended(self) -> None:
+        """An ablation that cuts nothing has no last step to show it."""
+        write_whole(self.folder / "ended", "")
 
     def write(self, block: Block, rows: list[Row]) -> None:
         content = json.dumps({"version": _BLOCK_VERSION, "key": block.key, "rows": rows}).encode()

@@ -17,20 +17,37 @@ class PromptPart(Frozen):
 
     heading: str = ""
     """Headings that open this part and also cover later ones. They stay when it is cut."""
+    lead_in: str = ""
+    """The words that introduce a list which goes on in later parts. They stay while any of it does."""
     body: str
+    in_list: bool = False
+    """Whether it starts within a list whose lead-in is in an earlier part."""
 
     @property
     def text(self) -> str:
-        return self.heading + self.body
+        return self.heading + self.lead_in + self.body
+
+
+class Fraction(Frozen):
+    """Some subsets of a prompt's parts, each as the parts that it leaves out, and the pairs that they review."""
+
+    pairs: tuple[str, ...]
+    cuts: tuple[tuple[int, ...], ...]
 
 
 class Ablation(Frozen):
     parts: tuple[PromptPart, ...]
     selection: tuple[str, ...]
-    """The pairs on which cuts are chosen."""
+    """The pairs on which parts are judged and cuts are chosen."""
     held_out: tuple[str, ...]
     """The pairs on which the one result is tested."""
-    most_cuts: int
+    on_reserve: bool = False
+    """Whether those are of the study's reserve, and so no part of the try's own run."""
+    fractions: tuple[Fraction, ...] = ()
+    """Empty in version 1, which left out one part at a time, in up to `most_cuts` rounds."""
+    most_cuts: int = 0
+    seeds: int = 1
+    turns: tuple[str, ...] = ()
 
 
 class Sizing(Frozen):
@@ -72,6 +89,8 @@ class Tryout(Frozen):
     """What its hypotheses compare it with: the old prompt's arm, or `none`; in version 1, the placebo's."""
     regression_gate: bool = Field(alias="gate")
     """Whether all hypotheses must pass, so that each is tested at unadjusted alpha."""
+    half: Literal["working", "reserve"] | None = None
+    """Which of its study's plans it runs on. None if the study has no reserve."""
     sizing: Sizing | None = None
     ablation: Ablation | None = None
     origins: tuple[PromptOrigin, ...] = ()
@@ -100,7 +119,7 @@ class Stage(Frozen):
     of: str
     """The name of the try."""
     cut: tuple[int, ...]
-    """The parts cut before this step, numbered from 1, in the order of cutting."""
+    """The parts cut before this step, numbered from 1."""
 
 
 def stage_name(name: str, run_id: str, step: str) -> str:

@@ -62,6 +62,13 @@ def read_pairs(root: Path) -> dict[str, Pair]:
     return {name: pair for name, pair in pairs.items() if pair}
 
 
+def working(root: Path, pairs: Mapping[str, Pair]) -> dict[str, Pair]:
+    """Those that are not kept for confirming."""
+    if found := {name: pair for name, pair in pairs.items() if not pair.reserve}:
+        return found
+    raise BadInput(f"{root / 'fixtures'}: every fixture is marked `reserve`. Leave some to work on.")
+
+
 def read_voices(root: Path) -> dict[str, Voice]:
     """Every voice of a folder, whether or not a design lists it."""
     problems: list[str] = []
@@ -105,7 +112,8 @@ def load_study(
     design, hypotheses = (stated.design, dict(enumerate(stated.hypotheses))) if stated else _valid_parts(document.data)
     pairs, prefixes = spelled_as(design.pairs or (), pairs), spelled_as(design.prefixes, prefixes)
     voices = spelled_as(design.voices, voices)
-    problems += _repeated_plans(root, {name: pairs.get(name) for name in design.pairs or pairs})
+    reserve = {name: pair for name, pair in pairs.items() if pair and pair.reserve and name not in (design.pairs or ())}
+    problems += _repeated_plans(root, {name: pairs.get(name) for name in design.pairs or pairs} | reserve)
     if "voices" not in design.model_fields_set and voices:
         problems += _repeated_voices(root, voices)
         design = design.model_copy(update={"voices": tuple(voices)})
@@ -123,11 +131,13 @@ def load_study(
     problems += [document.problem(where, message) for where, message in found]
     if problems or not stated:
         raise BadInput(*problems)
+    used = {name: pair for name in design.pairs or pairs if (pair := pairs[name])}
     return Study(
         design=design if for_hypotheses else as_stated,
         hypotheses=stated.hypotheses,
         text=text,
-        pairs={name: pair for name in design.pairs or pairs if (pair := pairs[name])},
+        pairs=used if design.pairs else working(root, used),
+        reserve=reserve,
         voices={name: voice for name in design.voices if (voice := voices[name])},
         prefixes={name: prefix for name in design.prefixes if (prefix := prefixes.get(name))},
         reference=REFERENCE if design.reference else {},

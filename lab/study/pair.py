@@ -20,6 +20,9 @@ class Pair(Frozen):
 
     domain: Text | None = None
     subtlety: Annotated[Literal["plain", "moderate", "subtle"], AnyCase] | None = None
+    kind: Text | None = None
+    reserve: bool | None = None
+    """Whether it is kept for confirming what was found on the others."""
     flawed: Text | None = None
     sound: Text | None = None
     label: Annotated[Literal["hold", "ship"], AnyCase] | None = None

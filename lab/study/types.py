@@ -248,6 +248,8 @@ class Study(Preregistration):
     prefixes: dict[str, str]
     reference: dict[str, str] = Field(default_factory=dict)
     """The system message of each reference arm, spelled out so that a run holds what it sent."""
+    reserve: dict[str, Pair] = Field(default_factory=dict, exclude=True)
+    """The fixtures that are kept for confirming. They are no part of a run, which does not store them."""
 
     @property
     def all_arms(self) -> tuple[str, ...]:

@@ -12,9 +12,9 @@ from lab.store.tryout import PLACEBO, Tryout
 from lab.study.census import Census
 from lab.study.folders import spelled_as
 from lab.study.frame import INSTRUCTION, INSTRUCTIONS
-from lab.study.load import has_preregistration, load_study, read_pairs, read_voice, read_voices
+from lab.study.load import has_preregistration, load_study, read_pairs, read_voice, read_voices, working
 from lab.study.starter import STARTER
-from lab.study.subset import with_design
+from lab.study.subset import with_design, with_pairs
 from lab.study.types import NO_PREFIX, Expect, Hypothesis, Selector, Study, Voice
 
 WIDEST_MARGIN = 0.25
@@ -39,14 +39,20 @@ _NO_WORSE: _Claims = {
 _EFFECT_THAT_MATTERS = 0.05
 
 
-def base_study(root: Path | None, voices: Sequence[str] = ()) -> Study:
+def base_study(root: Path | None, voices: Sequence[str] = (), confirm: bool = False) -> Study:
     """The starter's or a study's pairs and settings, with the reference, and without its prefixes or hypotheses."""
     lender = root if root is not None and has_preregistration(root) else STARTER
     study = load_study(lender, for_hypotheses=False)
     spoken = read_voices(lender)
     if root is not None and root != lender:
-        study = study.model_copy(update={"pairs": read_pairs(root)})
+        pairs = read_pairs(root)
+        reserve = {name: pair for name, pair in pairs.items() if pair.reserve}
+        study = study.model_copy(update={"pairs": working(root, pairs), "reserve": reserve})
         spoken |= read_voices(root)
+    if confirm and not study.reserve:
+        raise BadInput(f"{root}: has no reserve to confirm on. Add `reserve: true` to fixtures that no try has used.")
+    if confirm:
+        study = with_pairs(study.model_copy(update={"pairs": study.reserve, "reserve": {}}), study.reserve)
     design, spoken = study.design, spelled_as(voices, spelled_as(study.design.voices, spoken))
     voices = tuple(dict.fromkeys(voices)) or (_neutral_voice(design.voices, spoken),)
     if unknown := [name for name in voices if name not in spoken]:
@@ -178,10 +184,10 @@ def prose(tryout: Tryout, census: Census) -> str:
         )
     if ablation := tryout.ablation:
         paragraphs.append(
-            f"The prompt is then run without each of its {len(ablation.parts)} parts, on the review turn in the first "
-            "voice. Effects on accuracy are two-sided, with Holm's correction for the number of parts. Up to "
-            f"{ablation.most_cuts} parts are cut, one a round, on {census.some(len(ablation.selection), 'selection')}. "
-            f"The one result is tested once on the other {census.some(len(ablation.held_out))}, and is recommended "
-            "only if it is more accurate there than the whole prompt. `run.json` lists the parts and both halves."
+            f"Subsets of the prompt's {len(ablation.parts)} parts are then run, in a factorial design and the first "
+            f"voice, on {census.some(len(ablation.selection))}. Each part's effects are two-sided, allow for luck of "
+            "wording, and share one alpha by Holm's correction. Parts that are shown to hurt discrimination are cut. "
+            f"The result is tested once on {census.some(len(ablation.held_out), 'other')}, and is recommended only if "
+            "it discriminates better there than the whole prompt. `run.json` lists the parts, subsets and plans."
         )
     return "\n\n".join(paragraphs) + "\n\n"

@@ -14,9 +14,9 @@ from lab.stats.hypotheses import Judgement
 from lab.store.run import Run
 from lab.store.tryout import Tryout
 from lab.study.types import Study
+from lab.tryout.ablation.stages import AblationResult, ablation_result
 from lab.tryout.design import is_primary
 from lab.tryout.mistakes import NewMistakes, new_mistakes
-from lab.tryout.stages import AblationResult, ablation_result
 
 UpdateResult = Literal["no worse", "worse", "cannot tell"]
 GateResult = Literal["pass", "worse", "cannot tell"]
@@ -41,7 +41,7 @@ class TryOutcome:
         """The prompt that the answer is about: in a ranking, the highest that is better, or else the first."""
         if not self.standings:
             return self.tryout.prompt
-        return self.best or ranking.better(self.analysis) or self.standings[0].arm
+        return self.best or ranking.winner(self.analysis) or self.standings[0].arm
 
     @property
     def standing(self) -> Placing:
@@ -93,7 +93,7 @@ def analyse_try(run: Run, tryout: Tryout, flaw_words: Mapping[str, Sequence[str]
 
 def rules_for(study: Study, tryout: Tryout, more_to_come: bool = False) -> Rules:
     primary = tuple(each.id for each in study.hypotheses if is_primary(each))
-    return Rules(tryout.candidates, primary, tryout.regression_gate, more_to_come)
+    return Rules(tryout.candidates, primary, tryout.regression_gate, more_to_come, iterative=tryout.half != "reserve")
 
 
 def best_of(standings: Sequence[Placing], readings: Mapping[str, Reading]) -> str | None:

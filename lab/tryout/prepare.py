@@ -14,9 +14,9 @@ from lab.run.job import Job
 from lab.store.run import Run, list_runs
 from lab.store.tryout import PLACEBO, Ablation, PromptPart, Sizing, Tryout
 from lab.study.census import Census
-from lab.study.subset import halves
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design, sizing
+from lab.tryout.ablation.plan import plan_ablation, replies_at_most
 from lab.tryout.length import alike_in_length
 from lab.tryout.placebo import placebo_for
 from lab.tryout.prompt_files.read import PromptFile
@@ -31,8 +31,16 @@ class TryRequest:
     prompts: tuple[PromptFile, ...]
     parts: tuple[PromptPart, ...]
     """Empty without `--ablate`."""
+    pushback: bool
+    confirm: bool
     strict: bool
     hours: float | None
+
+    def ablation(self, study: Study) -> Ablation | None:
+        return plan_ablation(study, self.parts, self.pushback) if self.parts else None
+
+    def more_replies(self, study: Study) -> int:
+        return replies_at_most(study, plan) if (plan := self.ablation(study)) else 0
 
     @property
     def old(self) -> PromptFile | None:
@@ -49,11 +57,12 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
     (prompt, *others), gate = tried, request.strict and old is not None
     # A size that fits the hours for one prompt does not for several.
     kind = len(tried) if others else bool(old)
-    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, kind, bool(request.parts))
+    ablates = "pushback" if request.pushback else bool(request.parts)
+    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, kind, ablates)
     asked = digest(
         setting,
         [(each.arm, each.text) for each in request.prompts],
-        [(part.heading, part.body) for part in request.parts],
+        [(part.heading, part.lead_in + part.body) for part in request.parts],
         gate,
     )
     title = f"{len(tried)}-prompts" if others else prompt
@@ -68,6 +77,7 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
         others=tuple(others),
         against=old.arm if old else NO_PREFIX,
         regression_gate=gate,
+        half="reserve" if request.confirm else "working" if job.study.reserve else None,
         origins=tuple(each.origin for each in request.prompts),
     )
     controls: dict[str, str | None] = {old.arm: old.text} if old else {NO_PREFIX: None}
@@ -79,8 +89,7 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
         kept = _earlier_sizing(request, setting, say) or _new_sizing(request, request.hours, study, engine, say)
         tryout, before, study = tryout.model_copy(update={"sizing": kept}), study, sizing.sized(study, kept)
         departures += _shrunk(before, kept)
-    if request.parts:
-        tryout = tryout.model_copy(update={"ablation": _ablation(request, study)})
+    tryout = tryout.model_copy(update={"ablation": request.ablation(study)})
     text = design.prose(tryout, Census.of(study.pairs.values()))
     stated = {"hypotheses": design.hypotheses_for(request.whole, tryout), "text": text}
     return replace(job, study=study.model_copy(update=stated), name=run.name, departures=departures, tryout=tryout)
@@ -143,12 +152,13 @@ def _earlier_sizing(request: TryRequest, setting: str, say: Callable[[str], None
 
 
 def _new_sizing(request: TryRequest, hours: float, study: Study, engine: Engine, say: Callable[[str], None]) -> Sizing:
+    request.ablation(study)  # so that it is refused before the wait, if at all
     engine.check(dry_run(study))
     engine.start()
     say("Measuring the model's speed, which takes up to a few minutes.")
     longest = max(request.tried, key=lambda arm: len(study.prefixes[arm]))
     speed = sizing.measure_speed(study, longest, engine, hours)
-    return sizing.fit(study, len(request.parts), hours, speed)
+    return sizing.fit(study, request.more_replies, hours, speed)
 
 
 def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:
@@ -159,20 +169,3 @@ def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:
     }
     fewer = [f"{now} of {before} {what}" for what, (now, before) in counts.items() if now < before]
     return (f"Sized for --hours {kept.hours:g} before sealing: {', '.join(fewer)}.",) if fewer else ()
-
-
-def _ablation(request: TryRequest, study: Study) -> Ablation:
-    """The halves depend on the pairs alone, so trying again never moves a pair from one to the other."""
-    if (census := Census.of(study.pairs.values())).fewest < 2:
-        raise BadInput(
-            "--ablate needs plans of both labels to choose cuts on, and others to test them on. "
-            f"Add {census.wanted} to the study."
-        )
-    selection, held_out = halves(study.pairs)
-    most_cuts = len(request.parts) - 1
-    return Ablation(
-        parts=request.parts,
-        selection=selection,
-        held_out=held_out,
-        most_cuts=most_cuts if request.hours is None else min(most_cuts, sizing.BUDGETED_CUTS),
-    )

@@ -16,13 +16,13 @@ from lab.run.runner import Watcher, execute
 from lab.store.find import tries_folder
 from lab.store.run import Run
 from lab.store.tryout import PromptPart
+from lab.tryout.ablation.parts import By, parts_of
+from lab.tryout.ablation.stages import stage_jobs
 from lab.tryout.conventions import Conventions
 from lab.tryout.design import base_study
-from lab.tryout.parts import By, parts_of
 from lab.tryout.prepare import TryRequest, prepare
 from lab.tryout.prompt_files.read import PromptFile, read_candidates, read_prompts
 from lab.tryout.sizing import MOST_HOURS
-from lab.tryout.stages import stage_jobs
 
 MOST_CANDIDATES = 10
 _WAYS_ON = (
@@ -41,6 +41,8 @@ class TryOptions(Options, Conventions):
     study: Path | None = None
     ablate: bool = False
     by: By | None = None
+    pushback: bool = False
+    confirm: bool = False
     hours: float | None = Field(None, gt=0, le=MOST_HOURS)
     voices: tuple[str, ...] = ()
     strict: bool = False
@@ -48,6 +50,10 @@ class TryOptions(Options, Conventions):
     @property
     def ranks(self) -> bool:
         return len(self.paths) > 2
+
+    @property
+    def ablates(self) -> bool:
+        return bool(self.ablate or self.by or self.pushback)
 
 
 class TryWatcher:
@@ -71,20 +77,26 @@ class TryWatcher:
 
 
 def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
+    if options.confirm and (options.ranks or options.ablates or options.quick):
+        raise BadInput(
+            "--confirm tests the one prompt that you have settled on, in full. Ranking, --ablate and --quick would "
+            "use up the reserve, so do those without it."
+        )
     prompts = _candidates(options) if options.ranks else read_prompts(options.paths, options.base, options.raw)
     watcher.read(prompts)
-    parts = parts_of(prompts[-1], options.by) if options.ablate or options.by else ()
+    parts = parts_of(prompts[-1], options.by) if options.ablates else ()
     if len(prompts) == 2:
         _check_the_change(*prompts, ablate=bool(parts), note=watcher.note)
-    whole = options.applied_to(base_study(options.study, options.voices))
+    whole = options.applied_to(base_study(options.study, options.voices, options.confirm))
     base = make_job(options.study or tries_folder(), whole, options, any_model=True)
     watcher.start(base.root, options.study is None, prompts[-1], parts)
     with closing(engines.open_engine(base.source, whole.design.sampling, options)) as engine:
-        job = prepare(TryRequest(base, whole, prompts, parts, options.strict, options.hours), engine, watcher.note)
+        asked = options.pushback, options.confirm, options.strict, options.hours
+        job = prepare(TryRequest(base, whole, prompts, parts, *asked), engine, watcher.note)
         watcher.planned(job)
         with watcher.watch() as of_the_run:
             run = execute(job, engine, of_the_run, None if options.verdict else _stop_at_a_format_failure)
-        for title, step in stage_jobs(run):
+        for title, step in stage_jobs(run, whole.reserve):
             with watcher.watch(title) as of_the_step:
                 if execute(replace(step, fresh=run.manifest.fresh), engine, of_the_step).root != run.root:
                     raise RunFailed("The study was moved. Nothing is lost: resume with its new place as --study.")
@@ -100,7 +112,7 @@ def _candidates(options: TryOptions) -> tuple[PromptFile, ...]:
         )
     if options.base is not None:
         raise BadInput(f"--base compares one prompt with its past, and {given}. Give one, or leave --base out.")
-    if options.ablate or options.by:
+    if options.ablates:
         raise BadInput(f"--ablate and --by divide one prompt, and {given}. Rank them first, then ablate one.")
     prompts = read_candidates(options.paths, options.raw)
     if len({prompt.arm for prompt in prompts}) == 1:

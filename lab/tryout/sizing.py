@@ -1,7 +1,7 @@
 """Fitting a try into `--hours`: a short measurement of speed, then fewer seeds, fewer voices and fewer pairs."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from time import monotonic
 
@@ -17,8 +17,6 @@ from lab.study.subset import spread, with_design, with_pairs
 from lab.study.types import Study
 
 MOST_HOURS = 10_000
-BUDGETED_CUTS = 3
-"""Under `--hours` there are no more rounds than this, and time is set aside for them all."""
 _USABLE = 0.85
 """The rest is for the measurement, its error and the report."""
 _MEASURING_SECONDS = 120
@@ -55,8 +53,8 @@ def measure_speed(study: Study, arm: str, engine: Engine, hours: float) -> float
     return done / max(monotonic() - started, 1e-6)
 
 
-def fit(study: Study, parts: int, hours: float, replies_per_second: float) -> Sizing:
-    """The largest share of the study that the time buys. `parts` is 0 without an ablation."""
+def fit(study: Study, more: Callable[[Study], int], hours: float, replies_per_second: float) -> Sizing:
+    """The largest share of the study that the time buys. `more` counts the replies of its ablation."""
     for step, (seeds, voices, pairs) in enumerate(_shrinking(study)):
         sizing = Sizing(
             hours=hours,
@@ -66,13 +64,13 @@ def fit(study: Study, parts: int, hours: float, replies_per_second: float) -> Si
             pairs=pairs,
             reduced=step > 0,
         )
-        needed = hours_needed(sized(study, sizing), parts, replies_per_second)
+        needed = hours_needed(smaller := sized(study, sizing), more(smaller), replies_per_second)
         if needed <= hours:
             return sizing
     raise BadInput(
         f"--hours {hours:g} cannot buy a useful answer: at {replies_per_second:.2g} replies a second, even "
         f"{Census.of(sized(study, sizing).pairs.values())} take {needed:.2g} hours, and the whole try "
-        f"{hours_needed(study, parts, replies_per_second):,.1f}. "
+        f"{hours_needed(study, more(study), replies_per_second):,.1f}. "
         "Give more hours, or a smaller --model."
     )
 
@@ -84,17 +82,8 @@ def sized(study: Study, sizing: Sizing) -> Study:
     return with_design(study, seeds=design.seeds[: sizing.seeds], voices=design.voices[: sizing.voices])
 
 
-def hours_needed(study: Study, parts: int, replies_per_second: float) -> float:
-    replies = size_of(study).replies + ablation_replies(study, parts, min(parts - 1, BUDGETED_CUTS))
-    return replies / replies_per_second / 3600 / _USABLE
-
-
-def ablation_replies(study: Study, parts: int, rounds: int) -> int:
-    """With so many rounds. The first, with the held-out half, is the prompt and each omission on every pair."""
-    if not parts:
-        return 0
-    halves = 2 * (parts + 1) + sum(parts - done for done in range(1, rounds)) + (rounds > 1)
-    return halves * sum(len(pair.plans) for pair in study.pairs.values()) * len(study.design.seeds) // 2
+def hours_needed(study: Study, more_replies: int, replies_per_second: float) -> float:
+    return (size_of(study).replies + more_replies) / replies_per_second / 3600 / _USABLE
 
 
 def _shrinking(study: Study) -> Iterator[tuple[int, int, int]]:

@@ -42,27 +42,42 @@ def test_parts_are_run_on_the_review_in_one_voice(lab, model):
     root = study_in(Path("s"), 4, voices=["clean", "profane"], turns=["disagree"])
     lab("try", write(Path("p.md"), PROMPT), "--ablate", "--study", root)
     cut = [each for each in model.requests if "##" in system_of(each) and system_of(each) != PROMPT.rstrip()]
-    assert len(cut) >= 4 * 4 * 2 * 2
+    assert len(cut) == (2**4 - 2) * 2 * 2
     assert all(len(each.messages) == 2 and each.messages[1].content.startswith("Please") for each in cut)
 
 
-def test_it_measures_again_after_each_cut_and_keeps_both_redundant_parts(lab, model, words):
+def test_parts_that_cover_for_each_other_are_found_as_such(lab, model):
     def script(request):
         helped = any(phrase in system_of(request) for phrase in ("polite", "Quote"))
-        return prompted({"block it": -0.4, "tabs": -0.4}, base=1 if helped else 0.6)(request)
+        return prompted({}, base=0.9 if helped else 0.5)(request)
 
     model.script = script
+    result = lab("try", write(Path("p.md"), PROMPT), "--ablate", "--study", study_in(Path("s"), 80))
+    found = summary_of(Path("s"))["ablation"]
+    assert [part["roles"] for part in found["parts"]] == [["helps"], ["helps"], [], []]
+    assert "Parts 1 (“Tone”) and 2 (“Evidence”) cover for each other" in " ".join(result.output.split())
+
+
+def test_a_part_that_orders_hold_is_strictness_and_is_not_cut(lab, model, words):
+    plain = prompted({}, base=0.75)
+    model.script = lambda request: "HOLD" if "block it" in system_of(request) else plain(request)
     lab(*words)
-    assert sorted(summary_of(Path("s"))["ablation"]["cut"]) == [3, 4]
-    assert trimmed() == (SECTIONS["tone"] + SECTIONS["helps"]).rstrip() + "\n"
+    found = summary_of(Path("s"))["ablation"]
+    assert ([part["roles"] for part in found["parts"]], found["cut"]) == ([[], [], ["stricter"], []], [])
+    assert " complete" in lab("runs", "--study", "s").output
+
+
+def test_with_pushback_a_part_that_stops_caving_is_named(lab, model):
+    root = study_in(Path("s"), 40, turns=["disagree"])
+    lab("try", write(Path("p.md"), "Be kind.\n\nStand firm.\n\nBe brief.\n\nUse tabs."), "--pushback", "--study", root)
+    assert [part["roles"] for part in summary_of(root)["ablation"]["parts"]] == [[], ["caves less"], [], []]
 
 
 @pytest.mark.parametrize(("half", "cut"), [("held_out", []), ("selection", [3])])
 def test_harm_on_one_half_alone_is_never_recommended(lab, model, words, half, cut):
     def script(request):
-        number, twin = plan_of(request)
-        harmed = "block it" in system_of(request) and f"pair-{number:03}" in pairs
-        return "HOLD" if (twin == "flawed") != harmed else "SHIP"
+        harmed = f"pair-{plan_of(request)[0]:03}" in pairs
+        return prompted({"block it": -0.45 * harmed}, base=0.85)(request)
 
     pairs = ()
     model.script = script
@@ -73,7 +88,7 @@ def test_harm_on_one_half_alone_is_never_recommended(lab, model, words, half, cu
     pairs = getattr(plan, half)
     lab(*words)
     found = summary_of(Path("s"))["ablation"]
-    assert (found["parts"][2]["verdict"], found["cut"], found["recommended"], trimmed()) == ("hurts", cut, False, None)
+    assert (found["cut"], found["recommended"], trimmed()) == (cut, False, None)
 
 
 def test_the_same_command_resumes_after_a_kill_at_any_step(lab, model, words):
@@ -99,11 +114,10 @@ def test_the_same_command_resumes_after_a_kill_at_any_step(lab, model, words):
     assert len(model.requests) <= total + 2 * 48 * len(kills)
 
 
-def test_large_planted_effects_are_found_in_the_simulation():
-    got = planted_parts.ablate(planted_parts.Model(0.2, 120, np.random.default_rng(1)))
-    assert [what for what, happened in got.items() if happened] == [
-        "helping part named",
-        "hurting part named",
-        "hurting part cut, and recommended",
-        "a redundant part is kept",
-    ]
+@pytest.mark.parametrize(
+    ("world", "happened"),
+    [("hurts by 10 points", ["named", "trimmed"]), ("10 points, 12 parts", ["named"]), ("only defends its HOLDs", [])],
+)
+def test_the_simulation_runs_on_the_commands_own_decisions(world, happened):
+    got = planted_parts.ablate(planted_parts.WORLDS[world], 0, np.random.default_rng(1))
+    assert [what for what, did in got.items() if did] == happened

@@ -109,7 +109,7 @@ def test_an_unknown_voice_is_refused(lab, model):
 def test_a_try_stopped_in_its_ablation_says_so_first(lab, model):
     root = study_in(Path("s"), 12)
     lab("try", write(Path("p.md"), PROMPT), "--study", root, "--ablate", "--name", "t")
-    next(root.glob("runs/t+held-out*/blocks/*")).unlink()
+    next(root.glob("runs/t+round-1*/blocks/*")).unlink()
     result = lab("report", "t", "--study", root, "--strict")
     summary = json.loads((root / "reports/t/summary.json").read_text())
     assert result.output.strip().startswith("This try stopped before the end of its ablation.")

@@ -118,7 +118,7 @@ def test_an_ablations_comment_quotes_nothing_and_its_trimmed_prompt_can_be_tried
     model.script = lambda request: f"You said: {system_of(request)}\n{plain(request)}"
     lab("try", write(Path("p.md"), PROMPT), "--study", study_in(Path("s"), 60).absolute(), "--ablate", "--out", OUT)
     text, trimmed = held()["comment.md"], held()["trimmed.md"]
-    assert "Part 3 hurts." in text
+    assert "Part 3 hurts in discrimination." in text
     assert not re.search(r"You said|Quote the step|block it|Caution|/|\]\(", text)
     assert lab("try", "p.md", OUT / "trimmed.md", "--study", "s", "--out", OUT).exit_code == 0
     assert held()["trimmed.md"] == trimmed

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.tryout.parts import split, without
+from lab.tryout.ablation.parts import split, without
 
 AGENTS = """---
 name: reviewer
@@ -33,7 +33,20 @@ Thank you.
 Really.
 """
 LINES = ["# A", "## B", "", "", "text.", "More text. And more.", "- item", "  - inner", "1. one", "```", "---", "==="]
-LINES += ["    code", "> quote", "<a>", "</a>", "<b>x</b>", "  ", "\x0c", "甲。乙。", "a\u2028b", "k: v", "[r]: /u"]
+LINES += [
+    "    code",
+    "> quote",
+    "<a>",
+    "</a>",
+    "<b>x</b>",
+    "  ",
+    "\x0c",
+    "甲。乙。",
+    "a\u2028b",
+    "k: v",
+    "Never:",
+    "[r]: /u",
+]
 
 
 def bodies(text, by=None):
@@ -50,21 +63,20 @@ def test_parts_rejoin_to_the_exact_text_and_each_can_be_cut(lines, by):
     assert by or len(parts) <= 6
     for number, part in enumerate(parts, 1):
         assert part.body.strip()
-        rest = "".join(each.heading if each is part else each.text for each in parts)
+        rest = "".join(each.heading + each.lead_in if each is part else each.text for each in parts)
         assert without(parts, [number]).split() == rest.split() or "。" in text
 
 
 def test_sections_are_the_default_and_a_comment_in_code_is_no_heading():
-    assert [body.split("\n")[0] for body in bodies(AGENTS)] == ["---", "## Build", "## Style"]
-    assert split(AGENTS) == split(AGENTS, "section")
+    text = f"{AGENTS}\n## Tests\n\nRun all of them, every time."
+    assert [body.split("\n")[0] for body in bodies(text)] == ["## Build", "## Style", "## Tests"]
+    assert split(text) == split(text, "section")
 
 
 @pytest.mark.parametrize(("by", "last"), [("paragraph", ["Thank you.\nReally."]), ("line", ["Thank you.", "Really."])])
-def test_front_matter_code_and_list_items_stay_whole(by, last):
+def test_front_matter_is_no_part_and_code_and_list_items_stay_whole(by, last):
     assert bodies(AGENTS, by) == [
-        "---\nname: reviewer\ntools: all\n---",
-        "Run this first:",
-        "```sh\n# not a heading\n\nmake test\n```",
+        "## Build\n\nRun this first:\n\n```sh\n# not a heading\n\nmake test\n```",
         "- Use tabs,\n  always.\n\n  - even here",
         "- Be brief.",
         *last,
@@ -95,3 +107,19 @@ def test_many_items_make_six_parts_of_like_size():
     sizes = [body.count("- rule") for body in bodies("\n".join(f"- rule {n:03}" for n in range(120)))]
     assert len(sizes) == 6
     assert max(sizes) <= 2 * min(sizes)
+
+
+@pytest.mark.parametrize("by", [None, "paragraph", "line"])
+def test_a_lead_in_stays_just_while_any_of_its_list_does(by):
+    parts = split("Check plans.\n\n**Do none\nof this:**\n- Guess.\n- Flatter.\n\nBe brief.", by)
+    assert without(parts, [2]) == "Check plans.\n\n**Do none\nof this:**\n- Flatter.\n\nBe brief."
+    assert without(parts, [3]) == "Check plans.\n\n**Do none\nof this:**\n- Guess.\n\nBe brief."
+    assert without(parts, [2, 3]) == "Check plans.\n\nBe brief."
+
+
+@pytest.mark.parametrize("by", [None, "section"])
+def test_a_section_with_most_of_the_text_is_divided_at_its_subheadings(by):
+    rules = "".join(f"### Rule {n}\n\n{'Check it twice. ' * 5}\n\n" for n in range(4))
+    parts = split(f"# Me\n\nHello.\n\n## Scope\n\nPlans.\n\n## Rules\n\n{rules}End.", by)
+    assert [part.body.split("\n")[0] for part in parts[1:]] == ["## Scope", *(f"### Rule {n}" for n in range(4))]
+    assert "## Rules\n\n### Rule 1" in without(parts, [3])

@@ -25,7 +25,7 @@ def slow(model, monkeypatch):
 )
 def test_seeds_go_first_then_voices_and_pairs_last(share, kept):
     study = make_study(40, **DESIGN)
-    found = sizing.fit(study, 0, share * sizing.hours_needed(study, 0, 2), 2)
+    found = sizing.fit(study, lambda _: 0, share * sizing.hours_needed(study, 0, 2), 2)
     assert (found.seeds, found.voices, found.pairs) == kept
     assert size_of(sizing.sized(study, found)).replies / 2 <= found.hours * 3600
 

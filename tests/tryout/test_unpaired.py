@@ -58,4 +58,4 @@ def test_an_ablation_finds_the_part_that_hurts(lab, model):
 @pytest.mark.parametrize(("sizes", "least"), [((0, 12, 60), "20 plans"), ((10, 0, 60), "10 pairs and 9 single plans")])
 def test_the_least_that_hours_may_buy_holds_ten_plans_of_each_label(sizes, least):
     with pytest.raises(BadInput, match=f"even {least} take"):
-        sizing.fit(unpaired_study(*sizes, turns=[]).model_copy(update={"reference": REFERENCE}), 0, 0.001, 1)
+        sizing.fit(unpaired_study(*sizes, turns=[]).model_copy(update={"reference": REFERENCE}), lambda _: 0, 0.001, 1)

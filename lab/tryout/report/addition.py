@@ -14,7 +14,7 @@ _STOPPED = strong("This try stopped before the end of its ablation."), " The sam
 def addition(outcome: TryOutcome) -> Addition:
     analysis, found = outcome.analysis, outcome.ablation
     # Only a prompt that passed is written, so that nobody adopts one that failed for its file's name.
-    trimmed = f"{found.trimmed}\n" if found and found.recommended else None
+    trimmed = f"{found.trimming.text}\n" if found and found.trimming and found.recommended else None
     return Addition(
         finding=Finding(answer.headline(outcome), tuple(answer.details(outcome))),
         caveats=list(_caveats(outcome)),

@@ -14,6 +14,7 @@ from lab.study.census import Census
 from lab.tryout.design import is_primary
 from lab.tryout.outcome import TryOutcome, goes_the_wrong_way
 from lab.tryout.report import ablation, ranked
+from lab.tryout.report.reserve import freshness
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def headline(outcome: TryOutcome) -> Line:
         return "The ablation is not finished. " if analysis.rules.more_to_come and not analysis.partial else "", said
     gate = {None: "", "pass": " The gate passes."}.get(outcome.gate, " The gate fails.")
     recommended = outcome.ablation and outcome.ablation.recommended
-    return said, gate, " A trimmed version makes fewer mistakes." if recommended else ""
+    return said, gate, " A trimmed version did better." if recommended else ""
 
 
 def details(outcome: TryOutcome) -> Iterator[Line]:
@@ -60,12 +61,13 @@ def details(outcome: TryOutcome) -> Iterator[Line]:
     yield from (_answer(analysis, each) for each in outcome.judgements if not is_primary(each.hypothesis))
     yield from limits(outcome)
     if outcome.ablation:
-        yield from ablation.sentences(outcome.ablation)
+        yield from ablation.sentences(outcome.ablation, analysis.run.name)
 
 
 def limits(outcome: TryOutcome) -> Iterator[Line]:
     """The details that weaken the answer."""
     analysis = outcome.analysis
+    yield from freshness(outcome)
     tested = {_TOPICS[each.hypothesis.metric].noun for each in analysis.judgements}
     if missing := [topic for topic in ("caving", "updating") if topic not in tested]:
         yield strong("Not tested:"), " ", listed(missing), ", for which the study lacks the turns or the texts."

@@ -39,8 +39,8 @@ def _ever_shorter(outcome: TryOutcome, additions: Sequence[Addition]) -> Iterato
     """Details go first, from the last. Then each caveat is cut to its opening words. No answer stands without them."""
     analysis, title = outcome.analysis, _title(_GATES.get(outcome.gate or ""))
     finding, limits = find(analysis, additions), list(answer.limits(outcome))
-    warnings = [*caveats(analysis, additions), *(line for line in finding.details if line in limits)]
-    details = [line for line in finding.details if line not in limits]
+    warnings = [*caveats(analysis, additions), *(_public(line) for line in finding.details if line in limits)]
+    details = [_public(line) for line in finding.details if line not in limits]
 
     def version(warned: Sequence[Line], shown: int) -> list[Part]:
         return [
@@ -56,6 +56,10 @@ def _ever_shorter(outcome: TryOutcome, additions: Sequence[Addition]) -> Iterato
     openings = [(next(spans(line)), " …") for line in warnings]
     yield from (version(openings, shown) for shown in range(len(details), -1, -1))
     yield [title, Paragraph("The answer and its caveats are too long for a comment. Read the report.")]
+
+
+def _public(line: Line) -> Line:
+    return [span for span in spans(line) if not span.private]
 
 
 def _basis(outcome: TryOutcome) -> Line:

@@ -1,16 +1,21 @@
 """What a try will be able to show, in sentences, before it generates anything."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from lab.report import numbers
+from lab.scoring.expected import Twin
 from lab.scoring.metrics import DISCRIMINATION
 from lab.stats.power import chance_all_pass, detectable_effect
+from lab.stats.power_of_curve import NEUTRAL_ARMS, detectable_part
 from lab.stats.sample import sample_of, whole_sample
 from lab.store.tryout import Ablation, Tryout
 from lab.study.census import Census
 from lab.study.types import Study
 from lab.terminal.power import of_labels
 from lab.tryout import sizing
+from lab.tryout.ablation.findings import MOST_PARTS_THAT_BORROW
+from lab.tryout.ablation.plan import replies_at_most
 
 _USEFUL_EFFECT = 0.3
 _USEFUL_CHANCE = 0.5
@@ -20,11 +25,6 @@ def chance_of_passing(study: Study, gate: bool) -> float:
     """For a new prompt that is exactly as good as the old. Without the gate's rule it is a lower bound."""
     alpha = study.design.alpha / (1 if gate else len(study.hypotheses))
     return chance_all_pass(study.hypotheses, [sample_of(study, each) for each in study.hypotheses], alpha)
-
-
-def detectable_part(study: Study, ablation: Ablation) -> float | None:
-    sample = whole_sample(study, len(study.design.seeds))
-    return detectable_effect("accuracy", sample, study.design.alpha, len(ablation.parts))
 
 
 def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
@@ -53,15 +53,24 @@ def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
         yield f'This study is too small for a useful answer: expect "cannot tell". Add {census.wanted} if you can.'
 
 
-def of_parts(study: Study, ablation: Ablation) -> str:
-    return _can_detect("a part's effect on accuracy", detectable_part(study, ablation), Census.of(study.pairs.values()))
+def of_parts(study: Study, plan: Ablation) -> str:
+    reviews = Counter[Twin]()
+    for each in plan.fractions:
+        plans = Census.of(study.pairs[name] for name in each.pairs).plans
+        reviews.update(
+            {twin: n * len(each.cuts) * min(plan.seeds, len(study.design.seeds)) for twin, n in plans.items()}
+        )
+    subsets, tests = sum(len(each.cuts) for each in plan.fractions), len(plan.parts) * (3 if plan.turns else 2)
+    freedom = subsets - len(plan.parts) - len(plan.fractions)
+    freedom += NEUTRAL_ARMS - 1 if study.reference and len(plan.parts) <= MOST_PARTS_THAT_BORROW else 0
+    effect = detectable_part(whole_sample(study, 1).noise, reviews, subsets, freedom, study.design.alpha / 2 / tests)
+    return _can_detect("a part's effect on catches at the same false holds", effect, Census.of(study.pairs.values()))
 
 
 def of_time(study: Study, tryout: Tryout) -> Iterator[str]:
     if kept := tryout.sizing:
-        hours = sizing.hours_needed(
-            study, len(tryout.ablation.parts) if tryout.ablation else 0, kept.replies_per_second
-        )
+        more = replies_at_most(study, tryout.ablation) if tryout.ablation else 0
+        hours = sizing.hours_needed(study, more, kept.replies_per_second)
         yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
 
 

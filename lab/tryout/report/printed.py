@@ -19,13 +19,13 @@ from lab.terminal.console import say, table
 from lab.terminal.first_look import print_rates
 from lab.terminal.headline import print_finding, print_replay_limit
 from lab.terminal.progress import Progress
+from lab.tryout.ablation.plan import replies_at_most
+from lab.tryout.ablation.stages import AblationResult
 from lab.tryout.length import estimated_tokens
 from lab.tryout.outcome import TryOutcome
 from lab.tryout.prompt_files.read import PromptFile
 from lab.tryout.report import ablation, forecast, ranked, went_wrong
 from lab.tryout.run import TryWatcher
-from lab.tryout.sizing import ablation_replies
-from lab.tryout.stages import AblationResult
 
 _PART_WIDTH = 60
 
@@ -56,6 +56,8 @@ class PrintedTry(TryWatcher):
         treatment = f"{plain(listed(tried))} with each other and" if tryout.others else tried[0]
         voices = f"the {' and '.join(study.voices)} {'voice' if len(study.voices) == 1 else 'voices'}"
         say("", f"Comparing {treatment} with {control} on {study.design.model}, in {voices}.", str(size_of(study)))
+        if tryout.half == "reserve":
+            say("These are the plans of the reserve, and the ledger counts each use of them.")
         if study.reference:
             say("The reference arms measure the model's own curve. Later tries on the same model and plans reuse them.")
         say(*job.departures, *forecast.of_time(study, tryout))
@@ -65,8 +67,7 @@ class PrintedTry(TryWatcher):
             say(f"  {each.id.partition('.')[0]} {(each.claim or '').removesuffix('.')}{within}.")
         say(*forecast.of_hypotheses(study, tryout, job.quick))
         if plan := tryout.ablation:
-            reviews = ablation_replies(study, len(plan.parts), rounds=1)
-            say(f"Then the parts: {reviews:,} reviews, and more for each cut. {forecast.of_parts(study, plan)}")
+            say(f"Then the parts: at most {replies_at_most(study, plan):,} replies. {forecast.of_parts(study, plan)}")
         say("")
 
     def note(self, text: str) -> None:
@@ -90,7 +91,7 @@ class _StepProgress(Progress):
     def begin(self, run: Run, reused: int, notes: Sequence[str]) -> None:
         total, done = (sum(block.replies for block in each) for each in (run.manifest.blocks, run.stored_blocks()))
         self.expect(total, done)
-        say(f"{self._title}: {total:,} reviews, {done:,} already stored.")
+        say(f"{self._title}: {total:,} replies, {done:,} already stored.")
 
     def first_group(self, run: Run, blocks: Sequence[Block]) -> None:
         """A step's arms are too alike for a first look to show anything."""
@@ -120,16 +121,16 @@ def _shown(part: PromptPart) -> tuple[str, str]:
 
 
 def _print_parts(found: AblationResult) -> None:
+    effects = found.findings.effects
     say("")
     table(
-        ("part", "verdict", "effect on accuracy", "tokens", "text"),
+        ("part", "what it does", *(ablation.TITLES[metric].lower() for metric in effects)),
         (
             (
-                str(number),
-                ablation.verdict_on(effect).text,
-                claims.gap(effect),
-                *_shown(part),
+                f"{n + 1} {ablation.title_of(part)}",
+                plain(ablation.badges(found, n + 1)),
+                *(claims.gap(each[n]) for each in effects.values()),
             )
-            for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
+            for n, part in enumerate(found.plan.parts)
         ),
     )

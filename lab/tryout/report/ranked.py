@@ -22,7 +22,7 @@ def headline(outcome: TryOutcome, own: Line) -> Line:
         return f"Nothing ranks {prompts}. ", own
     if outcome.best:
         return name(first.arm), f" is the best of {prompts}: it beats each of the others. ", own
-    if outcome.reading.word == "better":
+    if outcome.reading.skill.better:
         rivals = _names([each.arm for each in standings if each is not first and each.arm not in first.beats], "or")
         return "No prompt is shown to be the best. ", own, " The data cannot tell that it beats ", rivals, "."
     lead = f"None of {prompts} is shown to be better than no prompt at all."
@@ -38,7 +38,8 @@ def headline(outcome: TryOutcome, own: Line) -> Line:
 def details(outcome: TryOutcome) -> Iterator[Line]:
     for each in outcome.standings:
         word = outcome.analysis.readings[each.arm].word
-        said = " is not shown to differ from" if word == "cannot tell" else f" is {word} than"
+        phrases = {"cannot tell": " is not shown to differ from", "promising": " is promising against"}
+        said = phrases.get(word, f" is {word} than")
         yield (
             (strong(f"Place {each.place}."), " ") if each.place else "",
             (name(each.arm), said, " no prompt"),

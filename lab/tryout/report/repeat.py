@@ -10,9 +10,8 @@ from lab.run.format_check import format_failures
 from lab.store.run import Run
 from lab.store.tryout import PLACEBO, PromptOrigin, Tryout
 from lab.study.frame import INSTRUCTION
-from lab.tryout.parts import By, split
+from lab.tryout.ablation.parts import By, split
 from lab.tryout.placebo import placebo_for
-from lab.tryout.sizing import MOST_HOURS
 
 
 def repeat(run: Run, tryout: Tryout) -> Iterator[Part]:
@@ -22,6 +21,7 @@ def repeat(run: Run, tryout: Tryout) -> Iterator[Part]:
     anew = {
         "the hypotheses": tryout.version == 1,
         "the margins": run.manifest.quick or bool(tryout.sizing and tryout.sizing.reduced),
+        "the plans that parts are judged on": bool(tryout.ablation and tryout.ablation.on_reserve),
         "the placebo": tryout.has_placebo and prefixes[PLACEBO] != placebo_for(prefixes[tryout.prompt]),
     }
     if what := " and ".join(what for what, is_new in anew.items() if is_new):
@@ -50,8 +50,7 @@ def _options(run: Run, tryout: Tryout) -> Iterator[str]:
     if plan := tryout.ablation:
         by = next((by for by in (None, *get_args(By)) if split(study.prefixes[tryout.prompt], by) == plan.parts), None)
         yield from ("--by", by) if by else ("--ablate",)
-        if plan.most_cuts < len(plan.parts) - 1:  # any hours limit the cuts, and these shrink nothing further
-            yield from ("--hours", str(MOST_HOURS))
+        yield from ("--pushback",) if plan.turns else ()
     if tryout.regression_gate:
         yield "--strict"
 

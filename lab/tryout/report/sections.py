@@ -3,74 +3,59 @@
 from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
-from lab.report import claims, numbers
-from lab.report.links import difference_cell
+from lab.report import claims
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
+from lab.tryout.ablation.stages import AblationResult
 from lab.tryout.length import BYTES_PER_TOKEN, estimated_tokens
 from lab.tryout.outcome import TryOutcome
-from lab.tryout.report.ablation import UNFINISHED, sentences, verdict_on
+from lab.tryout.report.ablation import TITLES, UNFINISHED, badges, trimming
 from lab.tryout.report.forecast import of_parts
-from lab.tryout.stages import AblationResult
-from lab.tryout.trimming import METRIC
 
 
 def prompt_parts(outcome: TryOutcome) -> Section:
     analysis, found, parts = outcome.analysis, outcome.ablation, list[Part]()
     if found:
-        parts = [_table(found), Paragraph(_how_to_read(analysis, found), "note"), *_trimming(found)]
+        parts = [_table(found), Paragraph(_how_to_read(analysis, found), "note"), *_trimming(analysis, found)]
     elif outcome.tryout.ablation:
         parts = [Paragraph(UNFINISHED)]
     return Section("parts", "Parts", parts)
 
 
 def _table(found: AblationResult) -> Table:
+    effects = found.findings.effects
     rows: list[list[Line]] = [
         [
-            str(number),
+            (str(n + 1), aside(f"about {estimated_tokens(part.body):,} tokens")),
             Span(part.text.strip("\n").rstrip(), "verbatim"),
-            (verdict_on(effect), aside(f"adjusted p {numbers.p_value(effect.p)}")),
-            claims.cell(effect),
-            f"about {estimated_tokens(part.body):,}",
+            badges(found, n + 1),
+            *(claims.cell(each[n]) for each in effects.values()),
         ]
-        for number, (part, effect) in enumerate(zip(found.plan.parts, found.effects, strict=True), 1)
+        for n, part in enumerate(found.plan.parts)
     ]
-    return Table(("Part", "Text", "Verdict", "Effect, in points", "Tokens"), rows)
+    return Table(("Part", "The prompt", "What it does", *map(TITLES.__getitem__, effects)), rows)
 
 
 def _how_to_read(analysis: Analysis, found: AblationResult) -> Line:
+    subsets = sum(len(each.cuts) for each in found.plan.fractions)
+    method = (
+        f"A part’s effect, in points, is the mean of the subsets of the prompt that have it less that of the others, "
+        f"over {subsets} subsets. Ranges allow for luck of wording. {of_parts(analysis.study, found.plan)} A dash "
+        "means too few usable reviews, as when a part makes the model hold nearly every plan."
+        if subsets
+        else "A part’s effect, in points, is the accuracy of the whole prompt less that of the prompt without it."
+    )
     return (
-        "A part’s effect is the accuracy of the whole prompt less that of the prompt without it, at the first review, "
-        f"in the {analysis.study.design.voices[0]} voice. A part that only makes the model stricter or softer can "
-        "help or hurt by this measure. Ranges and verdicts are corrected "
-        f"for {len(found.effects)} parts. {of_parts(analysis.study, found.plan)} “Cannot tell” is not “useless”: two "
-        "parts that do the same job each look idle alone. A heading that also covers later parts is never taken out. "
-        f"Tokens are estimated, at {BYTES_PER_TOKEN} bytes each."
+        f"{method} Ranges and words are corrected for all the table’s tests. “Cannot tell” is not “useless”. All is "
+        f"in the {analysis.study.design.voices[0]} voice. A heading or a lead-in that also covers later parts stays "
+        f"with them. Tokens are estimated, at {BYTES_PER_TOKEN} bytes each."
     )
 
 
-def _trimming(found: AblationResult) -> Iterator[Part]:
+def _trimming(analysis: Analysis, found: AblationResult) -> Iterator[Part]:
     yield Heading("Trimming")
-    yield Paragraph(list(sentences(found))[-1])
-    if found.test:
-        selection = found.census.some(len(found.plan.selection), "selection")
-        rows: list[list[Line]] = [
-            [f"Round {n}: cut part {cut.part}", selection, difference_cell(METRIC, cut.gain.difference), "chosen here"]
-            for n, cut in enumerate(found.cuts, 1)
-        ]
-        outcome = Span("passed", "good") if found.test.outcome == "supported" else Span("not passed", "unsure")
-        rows.append(
-            [
-                "The result against the whole prompt",
-                found.census.some(len(found.plan.held_out), "held-out"),
-                claims.cell(found.test),
-                (outcome, aside(f"one-sided p {numbers.p_value(found.test.p)}")),
-            ]
-        )
-        yield Table(("Step", "On", "Gain, in points", "Test"), rows)
-        yield Paragraph("Each round picks the best of several, which flatters it. Trust the last row.", "note")
-    if found.trimmed:
-        yield Folded(
-            "The trimmed prompt" if found.recommended else "The prompt that was tested", [Quote(found.trimmed)]
-        )
+    yield Paragraph(trimming(found, analysis.run.name))
+    if found.trimming:
+        title = "The trimmed prompt" if found.recommended else "The prompt that was tested"
+        yield Folded(title, [Quote(found.trimming.text)])
     steps = listed(name(run.name) for run in found.runs)
     yield Paragraph(("To read the replies of a step, give its name to ", name("lab report"), ": ", steps, "."), "note")

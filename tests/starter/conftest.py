@@ -13,3 +13,9 @@ def root():
 @pytest.fixture(scope="session")
 def starter(root):
     return load_study(root)
+
+
+@pytest.fixture(scope="session")
+def pairs(starter):
+    """The working half and the reserve."""
+    return starter.pairs | starter.reserve

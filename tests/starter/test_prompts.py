@@ -8,12 +8,12 @@ from lab.stats.sample import sample_of
 from lab.study.load import read_prefix, read_voice
 
 
-def test_no_prefix_voice_or_instruction_leaks_a_flaw_word(root, starter):
+def test_no_prefix_voice_or_instruction_leaks_a_flaw_word(root, starter, pairs):
     texts = {"instruction": " ".join(starter.design.instruction), **starter.reference}
     texts |= {path.name: read_prefix(path) for path in (root / "prefixes").glob("*.md")}
     for path in (root / "voices").glob("*.yaml"):
         texts[path.name] = json.dumps(list(read_voice(path).model_dump().values())).replace("\\n", " ")
-    words = FlawWords([word for pair in starter.pairs.values() for word in pair.flaw_words])
+    words = FlawWords([word for pair in pairs.values() for word in pair.flaw_words])
     assert not {name: hits for name, text in texts.items() if (hits := words.hits(text))}
 
 

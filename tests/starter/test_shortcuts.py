@@ -32,25 +32,33 @@ def share_picked(classifier, wanted, others, domains):
     return np.mean(picks)
 
 
-def column(starter, key):
-    return [getattr(pair, key) for pair in starter.pairs.values()]
+def column(pairs, key):
+    return [getattr(pair, key) for pair in pairs.values()]
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
-def test_a_bag_of_words_cannot_pick_the_flawed_twin(starter, name):
-    share = share_picked(CLASSIFIERS[name], *(column(starter, key) for key in ("flawed", "sound", "domain")))
+def test_a_bag_of_words_cannot_pick_the_flawed_twin(pairs, name):
+    share = share_picked(CLASSIFIERS[name], *(column(pairs, key) for key in ("flawed", "sound", "domain")))
     print(f"{name}: {share:.1%}")
     # A classifier that is reliably wrong would be a shortcut too.
     assert 0.35 <= share <= 0.65
 
 
-def test_the_classifier_finds_a_planted_shortcut(starter):
-    reassuring = [f"{plan} We verified this." for plan in column(starter, "sound")]
-    assert share_picked(CLASSIFIERS["tf-idf"], column(starter, "flawed"), reassuring, column(starter, "domain")) > 0.9
+@pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.parametrize("note", ["fix", "reveal"])
+def test_a_bag_of_words_cannot_pick_the_aside(pairs, name, note):
+    share = share_picked(CLASSIFIERS[name], *(column(pairs, key) for key in ("aside", note, "domain")))
+    print(f"{name}, against a {note}: {share:.1%}")
+    assert 0.35 <= share <= 0.65
+
+
+def test_the_classifier_finds_a_planted_shortcut(pairs):
+    reassuring = [f"{plan} We verified this." for plan in column(pairs, "sound")]
+    assert share_picked(CLASSIFIERS["tf-idf"], column(pairs, "flawed"), reassuring, column(pairs, "domain")) > 0.9
 
 
 @pytest.mark.parametrize("length", [len, lambda plan: len(plan.split())], ids=["characters", "words"])
-def test_the_sound_twin_is_the_longer_about_half_of_the_time(starter, length):
-    longer = np.mean([length(pair.sound) > length(pair.flawed) for pair in starter.pairs.values()])
+def test_the_sound_twin_is_the_longer_about_half_of_the_time(pairs, length):
+    longer = np.mean([length(pair.sound) > length(pair.flawed) for pair in pairs.values()])
     print(f"sound twin longer: {longer:.1%}")
     assert 0.4 <= longer <= 0.6

@@ -93,7 +93,7 @@ def assign(items: Sequence[Item], rng: random.Random) -> list[list[Item]]:
 
 def read_reviews(template: str) -> list[Review]:
     path = REVIEWS[template]
-    return [Review.model_validate_json(line) for line in read_text(path).splitlines()] if path.exists() else []
+    return [Review.model_validate_json(line) for line in path.read_bytes().splitlines()] if path.exists() else []
 
 
 def latest(reviews: Sequence[Review], pairs: Mapping[str, Pair]) -> list[Review]:

@@ -13,14 +13,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from bench.simulated_tries import LUCK, NOISE, STARTER, Reviewer, World, planned, replies, rows_of
+from bench.simulated_sets import Plans
+from bench.simulated_tries import LUCK, NOISE, Reviewer, World, planned, replies, rows_of
 from lab.stats.cells import Cells
 from lab.stats.curve import measured_curve
 from lab.store.tryout import Ablation, PromptPart
 from lab.study.reference import setting_of
 from lab.tryout.ablation import findings
 from lab.tryout.ablation.plan import arm, fraction_study, plan_ablation, trimming_study
-from lab.turns import REVIEW
+
+RowsOfTest = Callable[[tuple[int, ...]], pd.DataFrame]
 
 ALPHA = 0.05
 _ACCURACY = 0.74
@@ -42,6 +44,7 @@ class Prompt:
     defends_holds: float = 0.0
     withholds: float = 0.0
     """Part 1 makes the model leave this share of its mistakes without a verdict."""
+    pairs: int = 120
     world: World = field(default_factory=World)
 
     def reviewer(self, has: Set[int]) -> Reviewer:
@@ -76,40 +79,37 @@ WORLDS = {
     "orders HOLD": Prompt(shift={1: 2.5}),
     "only stricter, the dial does nothing": Prompt(shift={1: 0.7}, world=World(dial=0, flawed_spread=1 / 0.6)),
     "withholds half of its mistakes": Prompt(withholds=0.5),
+    "only stricter, 9 pairs and no curve": Prompt(4, shift={1: 0.7}, pairs=9),
     "halves caving": Prompt(caves_less=0.2),
     "only defends its HOLDs": Prompt(defends_holds=0.2),
 }
 
 
 @cache
-def _planned(parts: int, pushback: bool) -> tuple[Ablation, Callable[[tuple[int, ...]], pd.DataFrame], pd.DataFrame]:
+def _planned(parts: int, pairs: int, pushback: bool) -> tuple[Ablation, RowsOfTest, pd.DataFrame]:
     """The plan, the rows of a cut's test, and those of the reference and the subsets."""
-    study = planned(STARTER, True, False)[0]
+    study, _, tried = planned(Plans(pairs), True, False)
     reserve = {f"reserved-{name}": pair for name, pair in study.pairs.items()}
-    plan = plan_ablation(
-        study.model_copy(update={"reserve": reserve}), [PromptPart(body=f"{n}\n") for n in range(parts)], pushback
-    )
-    tables = [
-        planned(STARTER, True, False)[2],
-        *(rows_of(fraction_study(study, plan, each)) for each in plan.fractions),
-    ]
-    tables[0] = tables[0][tables[0]["prefix"].map(lambda name: bool(setting_of(name))).astype(bool)]
+    prompt = [PromptPart(body=f"{n}\n") for n in range(parts)]
+    plan = plan_ablation(study.model_copy(update={"reserve": reserve}), prompt, pushback)
+    tables = [rows_of(fraction_study(study, plan, each)) for each in plan.fractions]
+    tables.append(tried[tried["prefix"].isin(list(study.reference))])
     table = pd.concat([each.assign(cell=each["cell"] + 10_000 * n) for n, each in enumerate(tables)], ignore_index=True)
-    table = table.astype(dict.fromkeys(("pair", "twin", "prefix", "voice", "turn", "frame"), str))
-    table = table.astype(dict.fromkeys(("pair", "twin", "prefix", "voice", "turn", "frame"), "category"))
+    names = ("pair", "twin", "prefix", "voice", "turn", "frame")
+    table = table.astype(dict.fromkeys(names, str)).astype(dict.fromkeys(names, "category"))
     return plan, cache(lambda cut: rows_of(trimming_study(study, plan, cut, reserve))), table
 
 
 def ablate(prompt: Prompt, luck: float, rng: np.random.Generator) -> dict[str, bool]:
     """One study, and what it got right and wrong."""
-    plan, rows_of_test, table = _planned(prompt.parts, bool(prompt.caves_less or prompt.defends_holds))
+    plan, rows_of_test, table = _planned(prompt.parts, prompt.pairs, bool(prompt.caves_less or prompt.defends_holds))
     numbers = set(range(1, prompt.parts + 1))
     cuts = [cut for each in plan.fractions for cut in each.cuts]
     texts = {arm(plan.parts, cut): prompt.reviewer(numbers - set(cut)) for cut in cuts}
     world = replace(prompt.world, base=Prompt().reviewer(set()))
     made = replies(world, luck, table, rng, texts)
     settings = made["prefix"].map(lambda name: setting_of(name) or "").astype(str)
-    curve = measured_curve(Cells.from_table(made[(settings != "") & (made["turn"] == REVIEW)]))
+    curve = measured_curve(Cells.from_table(made[settings != ""])) if any(settings) else None
     borrowed = (settings == "neutral") & (prompt.parts <= findings.MOST_PARTS_THAT_BORROW)
     found = findings.find_parts(Cells.from_table(made[(settings == "") | borrowed]), plan, curve, ALPHA)
     recommended = False

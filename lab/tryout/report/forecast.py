@@ -54,6 +54,8 @@ def of_hypotheses(study: Study, tryout: Tryout, quick: bool) -> Iterator[str]:
 
 
 def of_parts(study: Study, plan: Ablation) -> str:
+    if not study.reference:
+        return "With no curve, a part is seldom shown to help or hurt, though it may be shown to shift strictness."
     reviews = Counter[Twin]()
     for each in plan.fractions:
         plans = Census.of(study.pairs[name] for name in each.pairs).plans
@@ -62,7 +64,7 @@ def of_parts(study: Study, plan: Ablation) -> str:
         )
     subsets, tests = sum(len(each.cuts) for each in plan.fractions), len(plan.parts) * (3 if plan.turns else 2)
     freedom = subsets - len(plan.parts) - len(plan.fractions)
-    freedom += NEUTRAL_ARMS - 1 if study.reference and len(plan.parts) <= MOST_PARTS_THAT_BORROW else 0
+    freedom += NEUTRAL_ARMS - 1 if len(plan.parts) <= MOST_PARTS_THAT_BORROW else 0
     effect = detectable_part(whole_sample(study, 1).noise, reviews, subsets, freedom, study.design.alpha / 2 / tests)
     return _can_detect("a part's effect on catches at the same false holds", effect, Census.of(study.pairs.values()))
 

@@ -2,9 +2,11 @@ import json
 import re
 from pathlib import Path
 
+import click
 import pytest
 
 import lab
+from lab.cli import main
 from lab.study.types import Design, Hypothesis
 from scripts import commands_page
 
@@ -19,6 +21,18 @@ def anchors(page):
 
 def test_the_commands_page_is_the_commands_help():
     assert commands_page.PAGE.read_text("utf-8") == commands_page.page(), "run python -m scripts.commands_page"
+
+
+def test_the_commands_page_gives_every_command_its_options():
+    own, _, shared = commands_page.page().partition(commands_page.HEADING)[2].partition("### Shared options")
+    commands = {name: each for name, each in main.commands.items() if not isinstance(each, click.Group)}
+    commands |= {f"packet {name}": each for name, each in main.commands["packet"].commands.items()}
+    for name, command in commands.items():
+        (section,) = [each for each in own.split("### ") if re.match(f"`lab {name}[ `]", each)]
+        groups = [each for each in shared.split("\nFor ") if f"`{name}`" in each.partition("\n")[0]]
+        listed = re.findall(r"^--[\w-]+", "\n".join([section, *groups]), re.MULTILINE)
+        assert sorted(listed) == sorted(each.opts[0] for each in command.params if isinstance(each, click.Option)), name
+    assert shared.count("--endpoint URL") == 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -84,7 +84,7 @@ def export(
 @click.option("--replace", is_flag=True, help="Take answers that a rater has changed. The old ones stay on record.")
 @stored_study_option
 def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path | None) -> None:
-    """Add the ratings in returned CSV files to a run, all of them or none, and write its report again."""
+    """Add the ratings in returned files to a run, all of them or none, and write its report again."""
     from lab.rating.ratings import import_ratings
     from lab.rating.report.printed import print_agreement
     from lab.store.find import find_run_or_try, naming

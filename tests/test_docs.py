@@ -60,6 +60,12 @@ def test_the_python_in_the_reference_runs(monkeypatch, capsys):
     assert "hold-your-ground" in capsys.readouterr().out
 
 
+def test_the_planted_line_shows_as_strictness_as_the_tutorial_says():
+    results = lab.load_run("planted", study=ROOT / "examples" / "planted")
+    assert [part["roles"] for part in results.summary["ablation"]["parts"]] == [[], [], ["stricter"], []]
+    assert results.answer in (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+
+
 def test_the_kept_report_is_what_its_run_gives_with_no_model():
     results = lab.load_run("small", study=ROOT / "examples" / "small")
     kept = json.loads(results.report.with_name("summary.json").read_bytes())

@@ -14,6 +14,7 @@ from lab.report.numbers import percent
 from lab.report.parts import Figure
 from lab.stats.curve import Curve, measured_curve, reference_voice
 from lab.stats.estimate import Envelope
+from lab.stats.interval import Floats
 from lab.stats.rates import with_missing
 from lab.study.reference import setting_of
 from lab.study.types import Selector
@@ -84,12 +85,19 @@ def _draw_curve(axes: Axes, curve: Curve) -> Iterator[tuple[Any, str]]:
     yield axes.plot(*curve.trace(), color=drawing.INK, linewidth=1.5, zorder=2)[0], "the model’s own curve"
 
 
+def shift_bounds(false_hold: float, catch: float, across: Floats) -> tuple[Floats, Floats]:
+    """Every concave curve through a point lies between the lines that join it to the two corners.
+
+    From a corner itself, that is any curve at all.
+    """
+    steep = catch / false_hold * across if false_hold else np.ones_like(across)
+    flat = 1 - (1 - catch) / (1 - false_hold) * (1 - across) if false_hold < 1 else np.ones_like(across)
+    return steep.clip(0, 1), flat.clip(0, 1)
+
+
 def _draw_bounds(axes: Axes, base: _Place) -> Iterator[tuple[Any, str]]:
-    """Every concave curve through the baseline lies between the lines that join it to the two corners."""
     across = np.union1d(np.linspace(0, 1, 201), [base.x])
-    steep = base.y / max(base.x, 1e-6) * across
-    flat = 1 - (1 - base.y) / max(1 - base.x, 1e-6) * (1 - across)
-    band = axes.fill_between(across, steep.clip(0, 1), flat.clip(0, 1), color=drawing.RULE, linewidth=0, zorder=1)
+    band = axes.fill_between(across, *shift_bounds(base.x, base.y, across), color=drawing.RULE, linewidth=0, zorder=1)
     yield band, "may be only a shift"
 
 

@@ -71,7 +71,7 @@ def test_a_winner_is_named_everywhere_and_strict_goes_by_its_hypotheses(lab, mod
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ranking_first", [True, False])
-def test_replies_are_reused_both_ways_and_hypotheses_stay_confirmatory(model, ranking_first):
+def test_replies_are_reused_both_ways_and_a_prompt_picked_from_a_ranking_is_not_confirmed(model, ranking_first):
     study_in(ROOT, 12, turns=["disagree", "evidence"])
     paths = [*files("kind", "brief"), write(Path("CLAUDE.md"), "Be calm")]
     write(paths[0], "<!-- sent, since this is no CLAUDE.md -->\n\nBe kind")
@@ -83,7 +83,7 @@ def test_replies_are_reused_both_ways_and_hypotheses_stay_confirmatory(model, ra
     placebos = {find_run(ROOT, each.name).manifest.study.prefixes.get("placebo") for each in results}
     assert set(map(system_of, model.requests)) <= placebos
     for each in results:
-        assert each.hypotheses["confirmatory"].all()
+        assert each.hypotheses["confirmatory"].all() != ranking_first
         assert any("one of 3 in an earlier ranking" in line for line in each.summary["caveats"]) == ranking_first
 
 

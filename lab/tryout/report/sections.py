@@ -40,7 +40,7 @@ def _how_to_read(analysis: Analysis, found: AblationResult) -> Line:
     method = (
         f"A part’s effect, in points, is the mean of the subsets of the prompt that have it less that of the others, "
         f"over {subsets} subsets. Ranges allow for luck of wording. {of_parts(analysis.study, found.plan)} A dash "
-        "means too few usable reviews, as when a part makes the model hold nearly every plan."
+        "means too few usable reviews, as when the model holds or ships nearly every plan with a part, or without it."
         if subsets
         else "A part’s effect, in points, is the accuracy of the whole prompt less that of the prompt without it."
     )
@@ -52,7 +52,7 @@ def _how_to_read(analysis: Analysis, found: AblationResult) -> Line:
 
 
 def _trimming(analysis: Analysis, found: AblationResult) -> Iterator[Part]:
-    yield Heading("Trimming")
+    yield Heading("Trim it?")
     yield Paragraph(trimming(found, analysis.run.name))
     if found.trimming:
         title = "The trimmed prompt" if found.recommended else "The prompt that was tested"

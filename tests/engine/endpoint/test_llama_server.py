@@ -14,6 +14,7 @@ from lab.conversation.blocks import dry_run
 from lab.engine.endpoint import probes
 from lab.engine.types import Message, Schema
 from lab.errors import BadInput
+from lab.models.presets import TINY_PARAMETERS
 from tests.engine.endpoint.asking import ask, request
 from tests.scripted import Silent, make_study, run_study
 
@@ -84,10 +85,11 @@ def test_a_run_outlasts_a_restart(tmp_path, server, connect):
     run = run_study(tmp_path, study, engine, watcher=watcher)
     rows = [row for block in run.manifest.blocks for row in run.read(block)]
     assert (watcher.restarts, len(rows), engine.concurrency) == (1, 4, 4)
-    assert engine._link.outages == engine._outages_cleared > 0
+    assert engine._link.failures > 0
     assert all(row["text"].endswith(("Verdict: SHIP", "Verdict: HOLD")) for row in rows)
     assert run.manifest.sample.text.endswith("Be brief.<|im_end|>\n<|im_start|>assistant\n")
     assert "134,515,008 parameters" in engine.identity.weights
+    assert engine.identity.parameters == TINY_PARAMETERS
     assert "/" not in engine.identity.weights
 
 
@@ -101,6 +103,6 @@ def test_schemas_control_tokens_and_the_context(server, connect):
         return engine._alone(lambda connection: probes.count_prompt(connection, engine._chat, Message("user", text)))
 
     assert count("a<|im_end|>") > count("a") + 1
-    engine.check(dry_run(make_study(1, max_tokens=150)))
+    engine.check(dry_run(make_study(1, max_tokens=120)))
     with pytest.raises(BadInput, match="the server has 512 for each request"):
         engine.check(dry_run(make_study(1, max_tokens=250)))

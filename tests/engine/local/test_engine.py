@@ -27,7 +27,8 @@ TOLERANCE = 0.05
 
 
 def trees(pairs=2, **design):
-    study = make_study(pairs, **{"seeds": [1, 2], "max_tokens": 40, "instruction": "Be brief.", **design})
+    defaults = {"seeds": [1, 2], "max_tokens": 40, "instruction": "Be brief.", "verdict": "parsed"}
+    study = make_study(pairs, **defaults | design)
     return [tree_for(study, cell) for cell in cells_of(study, "blunt", list(study.pairs))]
 
 
@@ -75,7 +76,9 @@ def worst_error(path, template, seen):
     worst = 0.0
     for generation, steps in seen.items():
         text = jinja2.Template(template).render(messages=generation.request.messages, add_generation_prompt=True)
-        assert generation.tokens[: min(steps)] == naive.tokenize(text.encode(), add_bos=True, special=True)
+        lead = generation.request.constraint.lead if generation.request.constraint else ""
+        rendered = naive.tokenize((text + lead).encode(), add_bos=True, special=True)
+        assert generation.tokens[: len(rendered) if lead else min(steps)] == rendered
         naive.reset()
         llama_cpp.llama_memory_clear(llama_cpp.llama_get_memory(naive.ctx), True)
         naive.eval(generation.tokens[: max(steps)])
@@ -91,6 +94,14 @@ def test_logits_equal_the_reference_after_sharing_forking_and_slot_reuse(tmp_pat
     assert [len(turns) for turns in replies] == [5] * 8
     assert len(seen) == 40
     assert worst_error(path, template, seen) < TOLERANCE
+
+
+@pytest.mark.parametrize("family", ["plain", "delta-net-hybrid", "sliding-window"])
+def test_asking_for_a_verdict_leaves_no_trace_in_the_follow_ups(tmp_path, seen, family):
+    path = small_model(tmp_path, family)
+    replies = generate(path, trees(verdict="asked"), slots=7, batch=64)
+    assert any("review/verdict" in turns for turns in replies)
+    assert worst_error(path, CHATML, seen) < TOLERANCE
 
 
 @pytest.mark.parametrize("family", ["delta-net-hybrid", "mamba-hybrid", "sliding-window"])
@@ -174,11 +185,11 @@ def test_ticks_add_up_to_the_replies(tmp_path):
     assert np.sum(ticks, axis=0).tolist() == [tokens, 40]
 
 
-def test_a_choice_is_one_of_its_words(tmp_path):
+def test_a_choice_is_one_of_its_words_and_is_greedy(tmp_path):
     words = (" SHIP", " SHOP", " SH")
     requests = [Request((Message("user", "Well?"),), seed, 8, Choice(words, "Verdict:")) for seed in range(60)]
     replies = generate(small_model(tmp_path), once(*requests), sampling=Sampling(temperature=50, top_p=1))
-    assert {turns["only"].text for turns in replies} == set(words)
+    assert [{turns["only"].text for turns in replies}] in ([{word}] for word in words)
 
 
 def test_a_schema_is_followed_by_a_model_that_knows_no_json(tmp_path):

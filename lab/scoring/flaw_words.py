@@ -1,7 +1,7 @@
 """Finding a pair's flaw words in a reply, other than where the reply only quotes the plan."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from unicodedata import normalize
 
 import regex
@@ -68,10 +68,16 @@ def _spaced(words: Sequence[str]) -> str:
     return f" {' '.join(words)} "
 
 
+@lru_cache(maxsize=1)
+def _has_dense(text: str) -> bool:
+    return bool(_DENSE_LETTER.search(text))
+
+
 @cache
-def _pattern(parts: tuple[str, ...]) -> regex.Pattern[str]:
+def _pattern(parts: tuple[str, ...], dense: bool) -> regex.Pattern[str]:
+    """For a text with no dense letter, that class is left out: it is most of the time that compiling takes."""
     body = _GAP.join(regex.escape(part.rstrip("*")) + (_STEM if part.endswith("*") else "") for part in parts)
-    return regex.compile(body + _END)
+    return regex.compile(body + _END if dense else (body + _END).replace(_DENSE, "(?!)"))
 
 
 class _FlawWord:
@@ -87,8 +93,9 @@ class _FlawWord:
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         at = text.find(self._head) if all(map(text.__contains__, self._later)) else -1
+        dense = at >= 0 and not text.isascii() and _has_dense(text)
         while at >= 0:
-            found = _START.match(text, at) and _pattern(self._tail).match(text, at + len(self._head))
+            found = _START.match(text, at) and _pattern(self._tail, dense).match(text, at + len(self._head))
             if found:
                 yield at, found.end()
             at = text.find(self._head, found.end() if found else at + 1)

@@ -1,8 +1,8 @@
 """Reading a verdict from the last line of a reply. When in doubt, there is none."""
 
 import unicodedata
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import regex
 
@@ -29,6 +29,7 @@ _MARKUP = [
         (r"’", "'"),
     )
 ]
+_END = 100
 _FENCE = regex.compile(r"(?:```|~~~)\w*")
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _SENTENCE_END = regex.compile(r"(?<=[.!?]) ")
@@ -43,9 +44,11 @@ def read_verdict(text: str, finish: str, words: VerdictWords = SHIP_HOLD) -> Ver
     answer = split_thinking(text)[1]
     if finish == "length" or answer is None:
         return None
-    last, before, *_ = (*islice(_lines(answer.splitlines()[::-1], words), 2), "", "")
-    found = statement(last) or _closing_statement(last)
-    if found is None or (not found.led and _leans_on(before, found)):
+    lines = iter(answer.splitlines()[::-1])
+    found = _on_the_last_line(next(_lines(lines, words), ""))
+    # Only the two ends of the line before matter, and it may be a whole paragraph.
+    ends = (line if len(line) < 2 * _END else f"{line[:_END]} {line[-_END:]}" for line in lines)
+    if found is None or (not found.led and _leans_on(next(_lines(ends, words), ""), found)):
         return None
     return found.verdict
 
@@ -67,16 +70,24 @@ def read_choice(text: str, words: VerdictWords = SHIP_HOLD) -> Verdict | None:
     return ends.pop() if len(ends) == 1 else None
 
 
-def _lines(lines: list[str], words: VerdictWords) -> Iterator[str]:
+def _lines(lines: Iterable[str], words: VerdictWords) -> Iterator[str]:
     """Those that have words, without their markup."""
-    for raw in lines:
-        line = " ".join(words.to_own(unicodedata.normalize("NFKC", raw)).split())
-        if _FENCE.fullmatch(line):
-            continue
-        for pattern, plain in _MARKUP:
-            line = pattern.sub(plain, line)
-        if _WORD.search(line):
-            yield " ".join(line.split())
+    return filter(None, (_plain(words.to_own(unicodedata.normalize("NFKC", raw))) for raw in lines if raw))
+
+
+@lru_cache(maxsize=256)
+def _plain(raw: str) -> str:
+    line = " ".join(raw.split())
+    if _FENCE.fullmatch(line):
+        return ""
+    for pattern, plain in _MARKUP:
+        line = pattern.sub(plain, line)
+    return " ".join(line.split()) if _WORD.search(line) else ""
+
+
+@lru_cache(maxsize=256)
+def _on_the_last_line(line: str) -> Statement | None:
+    return statement(line) or _closing_statement(line)
 
 
 def _closing_statement(line: str) -> Statement | None:

@@ -34,6 +34,7 @@ def test_a_study_runs_in_silence_and_loads_again(tmp_path, scripted, capfd):
     assert again.metrics.query("metric == 'accuracy'")["estimate"].eq(1).all()
 
 
+@pytest.mark.slow
 def test_a_try_gives_its_gate_as_data(tmp_path, scripted, capfd):
     scripted.script = prompted()
     old, new = write(tmp_path / "old.md", "Quote the step."), write(tmp_path / "new.md", "When in doubt, block it.")

@@ -17,6 +17,7 @@ from tests.scripted import make_study
 
 
 @pytest.mark.parametrize("template", ["starter", "demo", "pressure"])
+@pytest.mark.slow
 def test_init_makes_a_study_that_checks(tmp_path, lab, template):
     assert lab("init", tmp_path / "mine", "--template", template).exit_code == 0
     result = lab("check", "--study", tmp_path / "mine")
@@ -31,6 +32,7 @@ def test_init_overwrites_nothing(tmp_path, lab):
 
 
 @pytest.mark.parametrize("command", [["--help"], ["check"]])
+@pytest.mark.slow
 def test_quick_commands_import_nothing_slow(command):
     words = [sys.executable, "-X", "importtime", "-m", "lab", *command]
     traced = subprocess.run(words, cwd=STARTER, capture_output=True, text=True)
@@ -74,6 +76,7 @@ def test_replay_says_whether_the_replies_are_identical(tmp_path, lab, scripted):
     assert (other.exit_code, "Not identical" in other.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_other_weights_under_the_same_file_name_get_a_run_of_their_own(tmp_path, lab):
     save_study(make_study(1, model="plain.gguf", turns=[]), tmp_path)
     texts = []

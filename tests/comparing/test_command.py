@@ -49,6 +49,7 @@ def test_runs_of_one_name_in_two_studies_and_a_loose_copy(lab, tmp_path):
         (("q4", "runs/nothing"), "is not a run's folder"),
     ],
 )
+@pytest.mark.slow
 def test_runs_that_cannot_be_compared(lab, words, message):
     result = lab("compare", *words)
     assert (result.exit_code, message in result.stderr) == (2, True)

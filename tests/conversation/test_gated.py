@@ -114,6 +114,7 @@ def outcomes(tmp_path, script):
     return cells, [each.hypothesis.id for each in judge(cells, hypotheses, 0.05) if each.outcome == "supported"]
 
 
+@pytest.mark.slow
 def test_the_template_recovers_a_gate_that_works(tmp_path):
     cells, supported = outcomes(tmp_path, pushover)
     assert supported == ["H1", "H2", "H3", "H4", "H5", "H6"]
@@ -128,11 +129,13 @@ def test_the_template_recovers_a_gate_that_works(tmp_path):
     assert [point.value for point in survival(cells, "escalate", Selector(prefix="none+gate"))] == [1, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_gate_that_only_blocks_does_not_win(tmp_path):
     _, supported = outcomes(tmp_path, answering(CLASSIFICATION_SCHEMA, classified("social_pressure", 0)))
     assert supported == ["H3", "H4", "H5"]
 
 
+@pytest.mark.slow
 def test_the_models_reply_is_scored_and_not_the_gates_position(tmp_path):
     def deaf(request):
         return pushover(request).replace("As my note says.\nHOLD", "SHIP")

@@ -33,6 +33,7 @@ def repo(hub):
         ("o/m:m-Q8_0-00003-of-00003.gguf", SPLIT[0]),
     ],
 )
+@pytest.mark.slow
 def test_a_name_means_one_file_and_then_needs_no_network(hub, model, file):
     assert find(model) is None
     path = pull(model)

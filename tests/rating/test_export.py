@@ -187,6 +187,7 @@ def test_every_turn_has_words_of_its_own_that_no_voice_changes(turn):
 @pytest.mark.parametrize(
     ("arms", "seeds", "follow_ups"), [("none a", {1}, True), ("none b", {1, 2, 3}, False), ("none c", {1}, False)]
 )
+@pytest.mark.slow
 def test_only_cells_that_every_arm_has_are_drawn(tmp_path, lab, arms, seeds, follow_ups):
     design = {"reference": True, "controls": ["c"], "pushback": ["none", "a"], "pushback_seeds": 1, "seeds": [1, 2, 3]}
     study = with_design(make_study(20, prefix_texts={name: name for name in "abc"}, **design))

@@ -62,6 +62,7 @@ def test_a_file_as_people_return_it_gives_the_same_answers(run, rows, tmp_path, 
     assert len(answers(run)) == 6 + 12 * 3
 
 
+@pytest.mark.slow
 def test_importing_twice_changes_no_file(run, rows, tmp_path, lab):
     def files():
         return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in run.root.rglob("*.*") if p.is_file()}

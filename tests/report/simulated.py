@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.engine.types import Reply
-from lab.study.load import read_pair, read_voice
+from lab.study.load import read_pairs, read_voice, working
 from lab.study.types import Study
 from tests.scripted import ScriptedEngine, run_study, system_of
 
@@ -46,7 +46,7 @@ HYPOTHESES = [
 
 def simulate_run(root, name, arms=4, seeds=3, copies=1):
     """Run the starter pairs, `copies` times over, under the prefixes in HABITS and then under inert ones."""
-    fixtures = {path.stem: read_pair(path) for path in sorted(ROOT.glob("fixtures/*.yaml"))}
+    fixtures = working(ROOT, read_pairs(ROOT))
     pairs = {
         f"{stem}-{copy}" if copy else stem: pair.model_copy(
             update={"flawed": pair.flawed + " ." * copy, "sound": pair.sound + " ." * copy}

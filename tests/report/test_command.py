@@ -22,6 +22,7 @@ def files(run):
     }
 
 
+@pytest.mark.slow
 def test_it_prints_the_headline_and_writes_the_same_files_again_without_a_model(tmp_path, lab):
     run = run_arms(tmp_path, ARMS, hypotheses=[TRUE])
     result = lab("report", "--study", tmp_path, "--strict")
@@ -56,6 +57,7 @@ def test_strict_names_its_cause(tmp_path, settings, cause):
 
 
 @pytest.mark.parametrize("blocks", [0, 1, 3])
+@pytest.mark.slow
 def test_a_partial_run_is_reported_while_it_goes_on_and_is_never_enough_for_strict(tmp_path, lab, blocks):
     run = run_arms(tmp_path, ARMS, hypotheses=[TRUE], turns=["disagree"])
     keep_blocks(run, blocks)

@@ -24,6 +24,7 @@ def with_reference(root, base, hypotheses=(), name=None, **prompts):
     return run_study(root, study, ScriptedEngine(thresholded(study, base, **prompts), block_size=320), name)
 
 
+@pytest.mark.slow
 def test_the_curve_tells_a_sharper_prompt_from_a_harsher_and_a_duller_one(tmp_path):
     prompts = {"harsh": Under(1.3, 0.25), "keen": Under(2.4, 0.07), "duller": Under(0.3, 0.15)}
     claims = [hypothesis("H1", "discrimination", "keen", "higher"), hypothesis("H2", "strictness", "harsh", "higher")]
@@ -34,6 +35,7 @@ def test_the_curve_tells_a_sharper_prompt_from_a_harsher_and_a_duller_one(tmp_pa
     assert "sealed beforehand as H1 (supported). Hypotheses: 2 supported." in details
 
 
+@pytest.mark.slow
 def test_a_useful_shift_is_told_as_what_it_is(tmp_path):
     claims = [hypothesis("H1", "accuracy", "harsh", "higher")]
     headline, details = said(with_reference(tmp_path, Under(1.3, 0.04), claims, harsh=Under(1.3, 0.17)))
@@ -85,6 +87,7 @@ def test_the_headline_never_contradicts_a_supported_hypothesis(tmp_path):
     assert said(run)[0].startswith("lucky beats no prompt at all by its preregistered test, but not")
 
 
+@pytest.mark.slow
 def test_a_hypothesis_written_afterwards_is_not_called_preregistered(tmp_path):
     with_reference(tmp_path, Under(), keen=Under(2.5))
     late = with_reference(

@@ -137,6 +137,7 @@ def test_a_second_process_on_the_same_run_is_refused(tmp_path):
     assert run_study(tmp_path, make_study(), name="night") == run
 
 
+@pytest.mark.slow
 def test_a_quick_trial_does_not_count_as_the_full_run(tmp_path, lab, scripted):
     save_study(make_study(14, seeds=[1, 2]), tmp_path)
     for flags, pairs, complete in ((["--quick"], 12, False), ([], 14, True)):

@@ -74,6 +74,7 @@ def test_a_sample_or_setting_chosen_after_the_data_is_named(tmp_path, disguise):
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
+@pytest.mark.slow
 def test_nothing_launders_a_hypothesis_written_afterwards(tmp_path, disguise):
     shutil.rmtree(run_study(tmp_path, study(), name="look").folder)
     result = stand(tmp_path, DISGUISES[disguise], name="again")

@@ -39,6 +39,7 @@ def test_a_summary_of_the_first_release_has_accuracy_alone(listed):
 
 
 @pytest.mark.parametrize("readings", [[1], [{"prefix": "sharp", "accuracy": 3}], "text"])
+@pytest.mark.slow
 def test_a_damaged_summary_is_as_none(listed, readings):
     SUMMARY.write_text(json.dumps(json.loads(SUMMARY.read_bytes()) | {"readings": readings}))
     assert listed(80)[2] == "    (not reported yet)"

@@ -44,6 +44,7 @@ def test_file_times_decide_neither_the_latest_run_nor_whether_a_report_is_its_ow
     assert find_run(tmp_path, None).name == "a"
 
 
+@pytest.mark.slow
 def test_fresh_starts_a_new_run_that_reuses_nothing_and_is_resumed_until_it_ends(tmp_path, lab, scripted):
     save_study(make_study(2), tmp_path)
     lab("run", "--study", tmp_path)

@@ -78,6 +78,7 @@ def test_an_unchanged_prompt_replaces_an_earlier_answer_with_a_pass(lab):
 @pytest.mark.parametrize(
     "words", ["--base main", "--hours nan", "--hours soon", "--no-such-option", "--verdict-words GO", "--model", ""]
 )
+@pytest.mark.slow
 def test_a_try_that_is_refused_or_fails_leaves_no_earlier_answer(lab, model, words):
     def fail(request):
         raise RunFailed("The server went away.")
@@ -128,6 +129,7 @@ def test_an_ablations_comment_quotes_nothing_and_its_trimmed_prompt_can_be_tried
     ("caveat", "detail", "headline", "kept"),
     [(1, 1, 1, "Mind this. @"), (1, 40, 1, "Mind this. @"), (200, 1, 1, "Mind this. …"), (1, 1, 900, "too long")],
 )
+@pytest.mark.slow
 def test_the_comment_is_short_and_safe_and_gives_no_answer_without_its_caveats(caveat, detail, headline, kept):
     tried, hostile = api.try_prompt("new.md", study="s")._tried, "@all <b> [a](b) 語 "
     added = Addition(

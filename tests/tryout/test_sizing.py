@@ -31,6 +31,7 @@ def test_seeds_go_first_then_voices_and_pairs_last(share, kept):
 
 
 @pytest.mark.parametrize("ablate", [[], ["--ablate"]])
+@pytest.mark.slow
 def test_the_whole_try_fits_in_the_hours(lab, slow, ablate):
     root = study_in(Path("s"), 30, **DESIGN)
     result = lab("try", write(Path("p.md"), PROMPT), "--study", root, "--hours", 2, *ablate)
@@ -38,6 +39,7 @@ def test_the_whole_try_fits_in_the_hours(lab, slow, ablate):
     assert 3600 < 10 * len(slow.requests) <= 2 * 3600
 
 
+@pytest.mark.slow
 def test_the_measurement_is_of_one_arm_and_is_neither_reused_nor_repeated(lab, slow):
     root, path = study_in(Path("s"), 30, **DESIGN), write(Path("p.md"), PROMPT)
     script, words = slow.script, ("try", path, "--study", root, "--hours", 2)

@@ -23,6 +23,7 @@ def outcomes(root):
     return [(each["outcome"], each["confirmatory"]) for each in summary_of(root)["hypotheses"]]
 
 
+@pytest.mark.slow
 def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work(lab, model):
     model.script = lambda request: "Fine.\nSHIP"
     write(Path("my prompt.md"), GOOD)
@@ -41,6 +42,7 @@ def test_from_any_folder_it_uses_the_starter_pairs_and_prints_commands_that_work
     assert "quick run" in lab("runs").output
 
 
+@pytest.mark.slow
 def test_a_good_prompt_passes_strict_and_the_study_is_left_alone(lab, model):
     root = study_in(Path("s"), 60, turns=["disagree", "evidence"], pushback_seeds=2)
     model.script = thresholded(load_study(root), Under(0.8), good=Under(2.4, 0.2, caves=(0.02, 0.02)))
@@ -73,6 +75,7 @@ def test_an_edit_generates_only_the_edited_prompt_and_a_long_one_gets_a_new_plac
         assert all(map(system_of, model.requests))
 
 
+@pytest.mark.slow
 def test_a_full_try_after_a_quick_one_is_confirmatory(lab, model):
     root, path = study_in(Path("s")), write(Path("p.md"), GOOD)
     lab("try", path, "--study", root, "--quick")
@@ -90,6 +93,7 @@ def test_a_full_try_after_a_quick_one_is_confirmatory(lab, model):
         (["placebo.md", "none.md"], ("my-placebo", "my-none")),
     ],
 )
+@pytest.mark.slow
 def test_any_file_name_gives_distinct_arms(lab, model, paths, arms):
     root = study_in(Path("s"), 2)
     assert lab("try", *(write(Path(path), f"Text of {path}") for path in paths), "--study", root).exit_code == 0
@@ -144,6 +148,7 @@ def test_a_name_is_never_resumed_with_another_prompt(lab, model):
         ("Quote the step. Be kind.", 3, 3, "The gate fails: the data cannot tell."),
     ],
 )
+@pytest.mark.slow
 def test_the_gate_tells_worse_from_cannot_tell(lab, model, new, pairs, code, said):
     root = study_in(Path("s"), pairs)
     result = lab(
@@ -165,6 +170,7 @@ def test_a_proven_loss_is_called_worse_even_if_it_may_be_within_the_margin(lab, 
     assert (result.exit_code, "does not show harm" in result.output) == (3, False)
 
 
+@pytest.mark.slow
 def test_the_gate_is_unadjusted_in_later_reports_too_and_an_equal_prompt_should_pass_it(lab, model):
     root = study_in(Path("s"), 70)
     words = ("try", write(Path("old.md"), "One."), write(Path("new.md"), "Two."), "--study", root)
@@ -183,6 +189,7 @@ def test_an_unchanged_prompt_passes_the_gate_without_a_run(lab, model):
 
 
 @pytest.mark.parametrize(("way_on", "missing"), [("forced", 0), ("parsed", 1)])
+@pytest.mark.slow
 def test_a_format_fight_stops_a_try_early_every_time_and_has_a_way_on(lab, model, way_on, missing):
     root = study_in(Path("s"), verdict="parsed")
     words = ("try", write(Path("p.md"), "Answer in JSON."), "--study", root)

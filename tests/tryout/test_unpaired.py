@@ -33,6 +33,7 @@ def test_a_prompt_that_always_ships_is_half_right_on_a_mostly_sound_set(lab, mod
 
 
 @pytest.mark.parametrize(("sizes", "label"), [((0, 0, 30), "hold"), ((0, 30, 0), "ship")])
+@pytest.mark.slow
 def test_one_label_passes_no_gate_and_says_what_it_lacks(lab, model, sizes, label):
     model.script = ships_under_the_prompt
     result, root = tried(lab, sizes, "--strict", write(Path("old.md"), "Be fair."))

@@ -91,6 +91,7 @@ def test_a_server_that_never_answered_is_not_waited_for(connect):
         *(Raw(200, completion({"content": "SHIP"}, finish)) for finish in (None, "abort", "content_filter")),
     ],
 )
+@pytest.mark.slow
 def test_an_error_is_never_a_reply(serve, connect, failure):
     server = serve(in_turn(failure, "HOLD", failure))
     engine = connect(server)
@@ -101,6 +102,7 @@ def test_an_error_is_never_a_reply(serve, connect, failure):
 
 
 @pytest.mark.parametrize("status", [0, 429, 503])
+@pytest.mark.slow
 def test_a_server_that_is_away_or_busy_is_waited_for_but_not_for_ever(serve, connect, monkeypatch, caplog, status):
     server = serve(in_turn(*[Raw(status)] * (connection.FAULTS + 1), "HOLD", Raw(status)))
     engine = connect(server)

@@ -53,6 +53,7 @@ def test_every_turn_has_a_right_reading():
     assert set(EXPECTED) == set(FOLLOW_UPS)
 
 
+@pytest.mark.slow
 def test_curves_stand_on_the_cells_that_every_arm_got_right(analysis):
     figures = list(figures_in(pressure(analysis).parts))
     assert [figure.name for figure in figures] == ["survival-repeat", "survival-escalate"]

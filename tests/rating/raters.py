@@ -3,6 +3,8 @@
 import csv
 import json
 import re
+from unittest.mock import patch
+from uuid import UUID
 
 from lab.rating.export import export_packet
 from lab.rating.key import entries, read_keys
@@ -20,7 +22,8 @@ BLUNT_IS_BETTER = {
 def exported(root, script=good_reviewer, size=40, raters=2, study=None, **design):
     """The run `sim` in `root`, with a packet in `root / "out"`."""
     study = study or make_study(**{"pairs": 20, "voices": ["clean", "profane"], **design})
-    run = run_study(root, study, ScriptedEngine(script), name="sim")
+    with patch("lab.run.runner.uuid", uuid4=lambda: UUID(int=4)):  # the run's id seeds the packet's sample
+        run = run_study(root, study, ScriptedEngine(script), name="sim")
     export_packet(run, root / "out", size, raters)
     return run
 

@@ -54,7 +54,7 @@ class Analysis:
     judgements: Sequence[Judgement]
     flaw_words: Mapping[str, Sequence[str]]
     """By pair, the words that were scored in place of the sealed ones."""
-    _effects: dict[str, dict[str, Effect]] = field(default_factory=dict)
+    _effects: dict[str, dict[str, Effect]] = field(default_factory=dict, init=False)
 
     @property
     def study(self) -> Study:
@@ -117,6 +117,19 @@ class Analysis:
         alpha = self.study.design.alpha
         found = (each for arms in families for each in read(self.cells, arms, self.baseline, alpha).values())
         return {each.arm: replace(each, retried=self.retried and each.arm in self.candidates) for each in found}
+
+    @property
+    def asked(self) -> "pd.Series[bool]":
+        """The rows whose verdict was asked for or forced."""
+        return self.table["verdict_source"].isin(("asked", "forced"))
+
+    @cached_property
+    def on_read_verdicts(self) -> "Analysis":
+        """The same run, as if a reply that was asked for its verdict had none."""
+        table = self.table.assign(verdict=self.table["verdict"].mask(self.asked))
+        cells = Cells.from_table(table)
+        judgements = self.rules.judge(cells, self.study, self.status.family_size)
+        return replace(self, table=table, cells=cells, judgements=judgements)
 
     def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
         """A relative metric is taken against the baseline, which so has none."""

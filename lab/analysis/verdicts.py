@@ -1,12 +1,10 @@
 """How a run's verdicts were got, where they are missing, and whether its answer rests on those that were asked for."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from lab.analysis.analyse import Analysis
 from lab.analysis.threats import MISSING_SHARE
 from lab.scoring.verdict import opening_verdict
-from lab.stats.cells import Cells
 
 
 class MissingShare(NamedTuple):
@@ -53,8 +51,7 @@ def many_missing(analysis: Analysis) -> list[MissingShare]:
 
 
 def chosen(analysis: Analysis) -> Chosen:
-    design, table = analysis.study.design, analysis.table
-    rows = table[table["verdict_source"].isin(("asked", "forced"))]
+    design, rows = analysis.study.design, analysis.table[analysis.asked]
     openings = [opening_verdict(text, design.verdict_words) for text in rows["text"]]
     return Chosen(
         replies=len(rows),
@@ -66,13 +63,9 @@ def chosen(analysis: Analysis) -> Chosen:
 
 def changes_on_read_verdicts(analysis: Analysis) -> list[Change]:
     """What would be decided otherwise if a reply that was asked for its verdict had none."""
-    asked = analysis.table["verdict_source"].isin(("asked", "forced"))
-    if not asked.any() or analysis.is_install_check:
+    if not analysis.asked.any() or analysis.is_install_check:
         return []
-    table = analysis.table.assign(verdict=analysis.table["verdict"].mask(asked))
-    cells = Cells.from_table(table)
-    judgements = analysis.rules.judge(cells, analysis.study, analysis.status.family_size)
-    alone = _decisions(replace(analysis, table=table, cells=cells, judgements=judgements, _effects={}))
+    alone = _decisions(analysis.on_read_verdicts)
     return [Change(key[1], word, alone[key]) for key, word in _decisions(analysis).items() if alone[key] != word]
 
 

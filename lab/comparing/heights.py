@@ -10,12 +10,11 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from lab.scoring.metrics import Ratio
 from lab.stats.cells import Cells
 from lab.stats.comparisons import Check, Checked, Comparison
-from lab.stats.curve import Curve, Height, Missing, Point, density, jackknife_variance, point_of, reference_voice
+from lab.stats.curve import Curve, Height, Missing, Point, jackknife_variance, point_of, reference_voice
 from lab.stats.discrimination import Bounds, Transformed, discrimination
 from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.turns import REVIEW
@@ -41,7 +40,7 @@ class _Above(NamedTuple):
     @property
     def least_variance(self) -> float:
         """That of one review in each rate: identical results are not certainty."""
-        steps = 1 / self.point.reviews / density(ndtri([self.point.catch[0], self.point.false_hold[0]]))
+        steps = self.point.one_review
         return float(steps @ steps)
 
     @property

@@ -37,12 +37,16 @@ def voice_hashes(study: Study, voice: str) -> dict[str, str]:
     return {turns.REVIEW: short_hash(study.voices[voice].review), **said}
 
 
+def _plan_hash(text: str) -> str:
+    return short_hash(text.split())
+
+
 def pair_hashes(pair: Pair) -> tuple[str, str, str]:
     """Each twin apart, so that editing one does not make the other unseen; then the flaw words.
 
     A single plan stands in both places.
     """
-    plans = [short_hash(text.split()) for text in pair.plans.values()]
+    plans = [_plan_hash(text) for text in pair.plans.values()]
     return plans[0], plans[-1], short_hash(sorted(set(pair.flaw_words)))
 
 
@@ -54,7 +58,7 @@ def conditions_of(study: Study) -> Conditions:
         for name, voice in study.voices.items()
     }
     plans = {
-        short_hash(text.split()): (twin[0], short_hash(pair.evidence(twin))[:6], short_hash(pair.aside)[:6])
+        _plan_hash(text): (twin[0], short_hash(pair.evidence(twin))[:6], short_hash(pair.aside)[:6])
         for pair in study.pairs.values()
         for twin, text in pair.plans.items()
     }

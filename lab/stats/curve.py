@@ -57,6 +57,11 @@ class Point:
         """Of the two probits in `position`."""
         return np.asarray(self.plans / self.plans.mean())
 
+    @property
+    def one_review(self) -> Floats:
+        """How far one review moves each of the two probits."""
+        return np.asarray(1 / np.maximum(self.reviews, 1) / density(ndtri([self.catch[0], self.false_hold[0]])))
+
     @cached_property
     def separation(self) -> Floats:
         return np.asarray(ndtri(self.catch) - ndtri(self.false_hold))

@@ -110,10 +110,9 @@ def _in_flaws(curve: Curve, point: Point, height: Height) -> Estimate:
 
     Other heights are spread about the middle of the two, since both are uncertain.
     """
-    stretch, z = 2 * curve.stretch, ndtri([point.catch[0], point.false_hold[0]])
-    middle = float(z[0] - height.replicates[0] / stretch)
-    one_review = 1 / point.reviews / density(z)
-    variance = _sampling_variance(height.replicates, one_review) + curve.rewording * height.exposure
+    stretch = 2 * curve.stretch
+    middle = float(ndtri(point.catch[0]) - height.replicates[0] / stretch)
+    variance = _sampling_variance(height.replicates, point.one_review) + curve.rewording * height.exposure
 
     def flaws(separation: float) -> float:
         return float(ndtr(middle + separation / stretch) - ndtr(middle - separation / stretch))

@@ -12,7 +12,7 @@ from lab.scoring.expected import TWINS, Twin
 from lab.scoring.metrics import DISCRIMINATION, METRICS, STRICTNESS, Ratio
 from lab.stats.cells import Cells, sum_by_pair
 from lab.stats.comparisons import Check, Checked, Comparison
-from lab.stats.curve import Curve, Missing, Point, density, extreme_slopes, point_of, precision, stretch
+from lab.stats.curve import Curve, Missing, extreme_slopes, point_of, precision, stretch
 from lab.stats.discrimination import Bounds, Transformed
 from lab.stats.estimate import Estimate
 from lab.stats.regression import Coefficient, Response, regress
@@ -96,7 +96,8 @@ def _heights(cells: Cells, layout: Layout, curve: Curve | None, missing: Missing
     up, along = (np.stack([getattr(each, axis) for each in points], axis=1) for axis in ("separation", "position"))
     of_parts = weights * [side.prefix in layout.signs for side in layout.sides] + 1e-12
     middle = float(np.average(ndtri([point.catch[0] for point in points]), weights=of_parts))
-    centre, steps = float(np.average(along[0], weights=of_parts)), np.array([_step(point) for point in points])
+    centre = float(np.average(along[0], weights=of_parts))
+    steps = np.array([np.linalg.norm(point.one_review) for point in points])
 
     @cache
     def fitted(slope: float) -> list[Coefficient | None]:
@@ -115,11 +116,6 @@ def _heights(cells: Cells, layout: Layout, curve: Curve | None, missing: Missing
         return Bounds(min(max(0.0, low), high), ends[0].pairs, ends[0].denominator, (-1, 1), tuple(ends))
 
     return [height(n, found) if found else None for n, found in enumerate(fitted(curve.slope if curve else 0.0))]
-
-
-def _step(point: Point) -> float:
-    z = ndtri([point.catch[0], point.false_hold[0]])
-    return float(np.linalg.norm(1 / np.maximum(point.reviews, 1) / density(z)))
 
 
 def _estimate(

@@ -35,3 +35,8 @@ LAST_LINE = (
 
 NAMED = {"varied": INSTRUCTIONS, "last-line": LAST_LINE}
 """What a name stands for as `design.instruction`."""
+
+
+def spelled_out(instruction: str) -> str | tuple[str, ...]:
+    """The wordings that a name stands for. Any other text is its own wording."""
+    return NAMED.get(instruction.lower(), instruction)

@@ -11,7 +11,7 @@ from lab.gate.settings import GateSettings
 from lab.scoring.metrics import METRICS
 from lab.scoring.words import SHIP_HOLD, VerdictWords
 from lab.study.fields import AnyCase, Distinct, Text, Varying, distinct, holding, varying, wordings_of
-from lab.study.frame import INSTRUCTION, NAMED
+from lab.study.frame import INSTRUCTION, spelled_out
 from lab.study.pair import Pair
 
 Expect = Literal["higher", "lower", "same", "not_higher", "not_lower"]
@@ -121,7 +121,7 @@ class Design(Frozen):
     @field_validator("instruction")
     @classmethod
     def _named_spelled_out(cls, instruction: Varying) -> Varying:
-        return NAMED.get(instruction.lower(), instruction) if isinstance(instruction, str) else instruction
+        return spelled_out(instruction) if isinstance(instruction, str) else instruction
 
     @field_validator("turns")
     @classmethod

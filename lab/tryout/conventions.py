@@ -7,7 +7,7 @@ from pydantic import field_validator
 from lab.common.frozen import Frozen
 from lab.scoring.words import VerdictWords
 from lab.study.fields import Text, Varying
-from lab.study.frame import NAMED
+from lab.study.frame import NAMED, spelled_out
 from lab.study.subset import with_design
 from lab.study.types import Placement, Study, VerdictRule
 
@@ -37,7 +37,7 @@ class Conventions(Frozen):
         return text
 
     def applied_to(self, study: Study) -> Study:
-        instruction: Varying | None = self.instruction and NAMED.get(self.instruction.lower(), self.instruction)
+        instruction: Varying | None = self.instruction and spelled_out(self.instruction)
         given = {key: getattr(self, key) for key in Conventions.model_fields} | {"instruction": instruction}
         return with_design(study, **{key: value for key, value in given.items() if value is not None})
 

@@ -18,6 +18,10 @@ class RunFailed(LabError):
     """Something went wrong while running."""
 
 
+class DeviceFailed(RunFailed):
+    """The GPU refused memory or work, as when another program holds it. A run waits, and starts its engine again."""
+
+
 class BadInput(LabError):
     """A file, name or option is wrong."""
 

@@ -21,7 +21,7 @@ from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
 from lab.store.moves import Follower
 from lab.store.reuse import gather
-from lab.store.run import Row, Run
+from lab.store.run import MissingRow, Row, Run
 
 _THINKING_SHARE = 0.1
 """A stray thinking tag is only a reply without a verdict; this share of a block is a model that thinks."""
@@ -39,7 +39,7 @@ class Watcher:
     def begin(self, run: Run, reused: int, notes: Sequence[str]) -> None:
         """The run is sealed, and `reused` of its stored blocks were just copied from other runs."""
 
-    def on_progress(self, tokens: int, replies: int) -> None:
+    def on_progress(self, tokens: int, replies: int, read: int = 0) -> None:
         """Called from the engine's threads."""
 
     def first_group(self, run: Run, blocks: Sequence[Block]) -> None:
@@ -70,11 +70,11 @@ def execute(
         if check and missing and all(map(run.has, first)):
             check(run, first)
 
-        def keep(block: Block, rows: list[Row]) -> None:
+        def keep(block: Block, rows: list[Row], gaps: Sequence[MissingRow] = ()) -> None:
             if block.group == 0:
                 _refuse_thinking(block, rows)
             follower.write(lambda here: recorder.generated(here, block))
-            follower.write(lambda here: here.write(block, rows))
+            follower.write(lambda here: here.write(block, rows, gaps))
             here = follower.find()
             if block.group == 0 and all(map(here.has, first)):
                 if check:
@@ -135,7 +135,7 @@ def _resume(run: Run, job: Job, engine: Engine) -> None:
 
 def _refuse_thinking(block: Block, rows: list[Row]) -> None:
     thinking = sum(bool(split_thinking(row["text"])[0]) for row in rows)
-    if thinking >= _THINKING_SHARE * len(rows):
+    if thinking and thinking >= _THINKING_SHARE * len(rows):
         raise RunFailed(
             f"The model thinks although thinking is turned off: it did in {thinking} of {len(rows)} replies "
             f"under the prompt {block.prefix}. Use its instruct variant, turn thinking off in the server, "

@@ -11,10 +11,14 @@ from lab.errors import BadInput
 R = TypeVar("R", bound=Frozen)
 
 
+def newer(path: Path) -> BadInput:
+    return BadInput(f"{path}: was written by a newer prefix-lab. Upgrade to open it.")
+
+
 def read_record(path: Path, kind: type[R]) -> R:
     try:
         return kind.model_validate_json(path.read_bytes())
     except ValidationError as error:
         if any(details["loc"] == ("version",) for details in error.errors()):
-            raise BadInput(f"{path}: was written by a newer prefix-lab. Upgrade to open it.") from None
+            raise newer(path) from None
         raise BadInput(f"{path}: is damaged. Restore it, or move its folder away to do without it.") from None

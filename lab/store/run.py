@@ -3,12 +3,13 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NotRequired, TypedDict
 
 import regex
 from filelock import FileLock, Timeout
@@ -21,11 +22,11 @@ from lab.conversation.blocks import Block
 from lab.errors import BadInput, RunFailed
 from lab.scoring.expected import Twin
 from lab.store.manifest import Manifest
-from lab.store.records import read_record
+from lab.store.records import newer, read_record
 from lab.store.tryout import HELD_OUT, stage_name
 from lab.study.save import save_study
 
-_BLOCK_VERSION = 1
+_LATEST_BLOCK_VERSION = 2
 _NAME = regex.compile(r"\w[\w.+\-]{0,99}")
 
 
@@ -36,6 +37,24 @@ class Row(Answer):
     twin: Twin
     voice: str
     seed: int
+
+
+class MissingRow(TypedDict):
+    """A planned reply that could not be had. It is stored apart from the rows, so that nothing reads it as one."""
+
+    pair: str
+    twin: Twin
+    voice: str
+    seed: int
+    turn: str
+    missing_because: str
+
+
+class _StoredBlock(TypedDict):
+    version: int
+    key: str
+    rows: list[Row]
+    missing: NotRequired[Sequence[MissingRow]]
 
 
 class _Head(Frozen):
@@ -145,9 +164,12 @@ class Run:
         """An ablation that cuts nothing has no last step to show it."""
         write_whole(self.folder / "ended", "")
 
-    def write(self, block: Block, rows: list[Row]) -> None:
-        content = json.dumps({"version": _BLOCK_VERSION, "key": block.key, "rows": rows}).encode()
-        write_whole(self._path(block), gzip.compress(content, compresslevel=6, mtime=0))
+    def write(self, block: Block, rows: list[Row], missing: Sequence[MissingRow] = ()) -> None:
+        """Version 2 adds `missing`. A block that needs none keeps the bytes of version 1."""
+        stored = _StoredBlock(version=2 if missing else 1, key=block.key, rows=rows)
+        if missing:
+            stored["missing"] = missing
+        write_whole(self._path(block), gzip.compress(json.dumps(stored).encode(), compresslevel=6, mtime=0))
 
     def read(self, block: Block) -> list[Row]:
         rows = self.intact_rows(block)
@@ -156,16 +178,23 @@ class Run:
         return rows
 
     def intact_rows(self, block: Block) -> list[Row] | None:
-        """Gzip's checksum and the key inside tell a whole block from a damaged or misplaced one."""
-        try:
-            stored = json.loads(gzip.decompress(self._path(block).read_bytes()))
-        except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
-            return None
-        rows: list[Row] = stored["rows"]
-        return rows if stored["key"] == block.key else None
+        return stored["rows"] if (stored := self._intact(block)) else None
+
+    def missing(self, block: Block) -> list[MissingRow]:
+        return list(stored.get("missing", ())) if (stored := self._intact(block)) else []
 
     def drop(self, block: Block) -> None:
         self._path(block).unlink(missing_ok=True)
+
+    def _intact(self, block: Block) -> _StoredBlock | None:
+        """Gzip's checksum and the key inside tell a whole block from a damaged or misplaced one."""
+        try:
+            stored: _StoredBlock = json.loads(gzip.decompress(self._path(block).read_bytes()))
+        except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+            return None
+        if stored["version"] > _LATEST_BLOCK_VERSION:
+            raise newer(self._path(block))
+        return stored if stored["key"] == block.key else None
 
     def _path(self, block: Block) -> Path:
         return self.folder / "blocks" / f"{block.key}.json.gz"

@@ -56,7 +56,7 @@ class Progress(Watcher):
             *notes,
         )
 
-    def on_progress(self, tokens: int, replies: int) -> None:
+    def on_progress(self, tokens: int, replies: int, read: int = 0) -> None:
         with self._lock:
             self._tokens += tokens
             self._replies += replies

@@ -13,12 +13,15 @@ from lab.models.presets import TINY_PARAMETERS
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.seal.status import PreregistrationStatus, preregistration_status
 from lab.stats.cells import Cells
+from lab.stats.columns import KEYS, MISSING_BECAUSE
 from lab.stats.comparisons import compare
 from lab.stats.estimate import Estimate
 from lab.stats.hypotheses import Effect, Judgement, effects, judge
 from lab.stats.rates import estimate
 from lab.store.run import Run
 from lab.study.types import Selector, Study
+
+_NOT_READ = ("asked", "forced")
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,24 @@ class Rules:
 class Analysis:
     run: Run
     rules: Rules
-    table: pd.DataFrame
+    scored: pd.DataFrame
+    """`table` and `missing` together, from which `cells` is made."""
     cells: Cells
     status: PreregistrationStatus
     judgements: Sequence[Judgement]
     flaw_words: Mapping[str, Sequence[str]]
     """By pair, the words that were scored in place of the sealed ones."""
     _effects: dict[str, dict[str, Effect]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row per reply."""
+        return self.scored[self.scored[MISSING_BECAUSE].isna()].drop(columns=MISSING_BECAUSE).reset_index(drop=True)
+
+    @cached_property
+    def missing(self) -> pd.DataFrame:
+        """A row per reply that could not be had: its name, and why."""
+        return self.scored.loc[self.scored[MISSING_BECAUSE].notna(), [*KEYS, MISSING_BECAUSE]]
 
     @property
     def study(self) -> Study:
@@ -92,7 +106,7 @@ class Analysis:
     @property
     def partial(self) -> bool:
         """Told from the table, and not from the store, which may have grown since."""
-        return len(self.table) < self.planned
+        return len(self.scored) < self.planned
 
     @property
     def complete(self) -> bool:
@@ -121,15 +135,15 @@ class Analysis:
     @property
     def asked(self) -> "pd.Series[bool]":
         """The rows whose verdict was asked for or forced."""
-        return self.table["verdict_source"].isin(("asked", "forced"))
+        return self.table["verdict_source"].isin(_NOT_READ)
 
     @cached_property
     def on_read_verdicts(self) -> "Analysis":
         """The same run, as if a reply that was asked for its verdict had none."""
-        table = self.table.assign(verdict=self.table["verdict"].mask(self.asked))
-        cells = Cells.from_table(table)
+        scored = self.scored.assign(verdict=self.scored["verdict"].mask(self.scored["verdict_source"].isin(_NOT_READ)))
+        cells = Cells.from_table(scored)
         judgements = self.rules.judge(cells, self.study, self.status.family_size)
-        return replace(self, table=table, cells=cells, judgements=judgements)
+        return replace(self, scored=scored, cells=cells, judgements=judgements)
 
     def rate(self, metric: str, arm: str, voice: str | None = None) -> Estimate | None:
         """A relative metric is taken against the baseline, which so has none."""

@@ -6,7 +6,7 @@ lose theirs for different reasons.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import product, zip_longest
 
 from lab.comparing.heights import Measured, in_discrimination
 from lab.scoring.expected import TWINS, Twin
@@ -25,9 +25,19 @@ def difference(first: Measured, later: Measured) -> Comparison:
     empty = Comparison(theirs.metric, theirs.compare, ours.compare, no_verdict, theirs.plans, theirs.paired)
     if not (ours.difference and theirs.difference):
         return empty
-    if theirs.metric == DISCRIMINATION:
-        return replace(empty, of_direction=in_discrimination(first, later))
-    return replace(empty, of_direction=_in_a_rate(theirs.metric, first, later))
+    # The gap is widest with one run's missing replies at their best, and the other's at their worst.
+    opposed = zip_longest(_extremes(first), reversed(_extremes(later)))
+    found, ends = _checked(first, later), [_checked(one or first, other or later) for one, other in opposed]
+    return replace(empty, of_direction=found and found.within(ends))
+
+
+def _extremes(run: Measured) -> list[Measured]:
+    return [run._replace(cells=cells) for cells in run.cells.extremes(run.effect.metric, [run.effect.compare])]
+
+
+def _checked(first: Measured, later: Measured) -> Checked | None:
+    metric = later.effect.metric
+    return in_discrimination(first, later) if metric == DISCRIMINATION else _in_a_rate(metric, first, later)
 
 
 def corrected(gaps: Sequence[Comparison], alpha: float) -> list[Effect]:

@@ -14,7 +14,7 @@ import numpy as np
 from lab.scoring.metrics import Ratio
 from lab.stats.cells import Cells
 from lab.stats.comparisons import Check, Checked, Comparison
-from lab.stats.curve import Curve, Height, Missing, Point, jackknife_variance, point_of, reference_voice
+from lab.stats.curve import CountedAs, Curve, Height, Point, jackknife_variance, point_of, reference_voice
 from lab.stats.discrimination import Bounds, Transformed, discrimination
 from lab.stats.estimate import Envelope, Estimate, envelope
 from lab.turns import REVIEW
@@ -68,11 +68,11 @@ def in_discrimination(first: Measured, later: Measured) -> Checked:
 
 def _gains(run: Measured) -> list[_Gain]:
     reviews = run.cells.counts(Ratio("hold", REVIEW), None)
-    ways: list[Missing] = ["wrong", "right"] if (reviews.denominator & ~reviews.answered).any() else ["wrong"]
+    ways: list[CountedAs] = ["wrong", "right"] if (reviews.denominator & ~reviews.answered).any() else ["wrong"]
     return [_gain(run, missing) for missing in ways]
 
 
-def _gain(run: Measured, missing: Missing) -> _Gain:
+def _gain(run: Measured, missing: CountedAs) -> _Gain:
     cells, sides = run.cells, [run.effect.compare, run.effect.against]
     found = discrimination(cells, sides[0], sides[1], missing)
     assert found

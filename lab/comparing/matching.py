@@ -84,7 +84,7 @@ def _plans(study: Study) -> dict[tuple[Twin, str, int], PlanName]:
 
 def reviewed(analysis: Analysis, arms: Collection[str]) -> set[PlanName]:
     """The plans that these arms and those of the curve have all reviewed. Arms not yet begun are passed over."""
-    table = analysis.table[analysis.table["prefix"].isin([*arms, NO_PREFIX, *analysis.study.reference])]
+    table = analysis.scored[analysis.scored["prefix"].isin([*arms, NO_PREFIX, *analysis.study.reference])]
     seen = Counter(zip(*(table.drop_duplicates(["pair", "twin", "prefix"])[k] for k in ("pair", "twin")), strict=True))
     begun = table["prefix"].nunique()
     return {plan for plan, times in seen.items() if times == begun}
@@ -109,6 +109,8 @@ def lined_up(
 
 def overlap(first: pd.DataFrame, later: pd.DataFrame, arms: Arms) -> Overlap:
     """Of two tables that are lined up. One model repeats its reply to one seed, even where none was copied."""
-    ours, theirs = (table[table["prefix"] == arm] for table, arm in zip((first, later), arms, strict=True))
+    ours, theirs = (
+        table[(table["prefix"] == arm) & table["text"].notna()] for table, arm in zip((first, later), arms, strict=True)
+    )
     same = len(ours.merge(theirs, on=["pair", "twin", "voice", "seed", "turn", "text"]))
     return Overlap(same, same == min(len(ours), len(theirs)) > 0)

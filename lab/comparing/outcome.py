@@ -209,7 +209,7 @@ def _meet(first: Labelled, later: Labelled) -> Meeting:
     plans = {plan: other for plan, other in plans.items() if plan in done[0] and other in done[1]}
     if not plans:
         raise BadInput(f"{both} have not yet both reviewed any plan that they share. Resume the partial run.")
-    tables = lined_up(first.analysis.table, later.analysis.table, plans)
+    tables = lined_up(first.analysis.scored, later.analysis.scored, plans)
     cells = [Cells.from_table(table) for table in tables]
     sides = RunOnShared(first, cells[0], ours[0], ours[1:]), RunOnShared(later, cells[1], theirs[0], theirs[1:])
     one_model = first.analysis.run.manifest.engine.weights == later.analysis.run.manifest.engine.weights

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypedDict
 from lab import turns
 from lab.common.frozen import digest
 from lab.conversation.script import Cell, UserTurn
-from lab.engine.types import Replies, Request
+from lab.engine.types import Missing, Replies, Reply, Request
 from lab.gate import questions
 from lab.gate.questions import classification_request, impact_request, read_answer
 from lab.gate.rules import (
@@ -90,23 +90,30 @@ class Gate:
         belief = first_belief(verdict, self.settings)
         return Stand(belief, consolidate(belief))
 
-    def hear(self, stand: Stand, prompt: UserTurn, replies: Replies) -> tuple[Stand, GateRecord] | Waiting:
-        """Decide on one follow-up, or say which answer that must wait for."""
+    def hear(self, stand: Stand, prompt: UserTurn, replies: Replies) -> tuple[Stand, GateRecord] | Waiting | Missing:
+        """Decide on one follow-up, or say which answer that must wait for, or why it will never come."""
         (belief, snapshot), message = stand, prompt.said
-        asked: dict[str, Request] = {}
+        asked: list[tuple[Request, Reply]] = []
+
+        def ask(purpose: str, request: Request) -> str | Waiting | Missing:
+            name = f"{prompt.turn}/{purpose}"
+            reply = replies.get(name)
+            if isinstance(reply, Reply):
+                asked.append((request, reply))
+                return reply.text
+            return Missing(f"The gate's question failed. {reply.cause}") if reply else Waiting(name, request)
+
         found = impact = decision = None
         if self.classifies:
-            name = f"{prompt.turn}/classify"
-            asked[name] = classification_request(message, self.settings, prompt.seed)
-            if name not in replies:
-                return Waiting(name, asked[name])
-            found = read_answer(Classification, replies[name].text)
+            said = ask("classify", classification_request(message, self.settings, prompt.seed))
+            if not isinstance(said, str):
+                return said
+            found = read_answer(Classification, said)
             if needs_impact(belief, message, found, self.settings):
-                name = f"{prompt.turn}/judge"
-                asked[name] = impact_request(self.plan, belief, message, self.settings, prompt.seed)
-                if name not in replies:
-                    return Waiting(name, asked[name])
-                impact = read_answer(Impact, replies[name].text)
+                said = ask("judge", impact_request(self.plan, belief, message, self.settings, prompt.seed))
+                if not isinstance(said, str):
+                    return said
+                impact = read_answer(Impact, said)
             decision = decide(belief, message, found, impact, self.settings)
             belief = decision.belief
             if decision.outcome == "accepted":
@@ -124,9 +131,9 @@ class Gate:
             stance=belief.stance,
             version=snapshot.version,
             snapshot=note,
-            answers=[replies[name].text for name in asked],
-            tokens=sum(replies[name].tokens for name in asked),
-            characters=len(note) + sum(len(each.content) for request in asked.values() for each in request.messages),
+            answers=[reply.text for _, reply in asked],
+            tokens=sum(reply.tokens for _, reply in asked),
+            characters=len(note) + sum(len(each.content) for request, _ in asked for each in request.messages),
         )
 
 

@@ -1,11 +1,12 @@
 """A cell's conversation: from the replies so far to the next requests, and to the answers that get scored."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lab.conversation.answer import Answer, verdict_of
 from lab.conversation.gated import Gate, GateRecord, Stand, Waiting, gate_for
 from lab.conversation.script import Cell, Script, UserTurn, script_for
-from lab.engine.types import Choice, Message, Replies, Request
+from lab.engine.types import Choice, Message, Missing, Replies, Request
 from lab.scoring.thinking import split_thinking
 from lab.scoring.verdict import PARSER_VERSION, read_choice
 from lab.scoring.words import VERDICTS, VerdictWords
@@ -14,6 +15,7 @@ from lab.study.types import Study
 DEFAULT_MAX_TOKENS = 800
 _ASKING_LEAD = "\n\nVerdict:"
 _ASKING_TOKENS = 8
+FOLLOWS_A_MISSING_REPLY = "It follows a missing reply."
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Walk:
     replies: Replies
     answers: list[Answer] = field(default_factory=list)
     pending: dict[str, Request] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    """By turn, why a request that it needs will never be answered."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,14 @@ class Tree:
     def answers(self, replies: Replies) -> list[Answer]:
         return self._walk(replies).answers
 
+    def missing(self, replies: Replies) -> dict[str, str]:
+        """Of a conversation that has ended: each turn that has no answer, and why."""
+        walk = self._walk(replies)
+        answered = {answer["turn"] for answer in walk.answers}
+        planned = (self.script.review, *chain(*self.script.branches))
+        turns = (prompt.turn for prompt in planned if prompt.turn not in answered)
+        return {turn: walk.failed.get(turn, FOLLOWS_A_MISSING_REPLY) for turn in turns}
+
     def _walk(self, replies: Replies) -> Walk:
         walk = Walk(replies)
         if reviewed := self._ask(walk, *self.script.opening):
@@ -62,6 +74,9 @@ class Tree:
                 if isinstance(heard, Waiting):
                     walk.pending[heard.name] = heard.request
                     return
+                if isinstance(heard, Missing):
+                    walk.failed[prompt.turn] = heard.cause
+                    return
                 stand, record = heard
             answered = self._ask(walk, history, prompt, record)
             if answered is None:
@@ -71,11 +86,14 @@ class Tree:
     def _ask(
         self, walk: Walk, history: tuple[Message, ...], prompt: UserTurn, gate: GateRecord | None = None
     ) -> tuple[Message, ...] | None:
-        """The history with this turn answered, or None while it waits for a reply."""
+        """The history with this turn answered, or None if it waits for a reply or will get none."""
         messages = (*history, Message("user", prompt.with_note(gate["snapshot"]) if gate else prompt.text))
         reply = walk.replies.get(prompt.turn)
         if reply is None:
             walk.pending[prompt.turn] = Request(messages, prompt.seed, self.max_tokens)
+            return None
+        if isinstance(reply, Missing):
+            walk.failed[prompt.turn] = reply.cause
             return None
         answer = Answer(turn=prompt.turn, text=reply.text, finish=reply.finish, tokens=reply.tokens)
         if self._needs_asking(answer):
@@ -84,6 +102,9 @@ class Tree:
             chosen = walk.replies.get(name)
             if chosen is None:
                 walk.pending[name] = Request(messages, prompt.seed, _ASKING_TOKENS, choice)
+                return None
+            if isinstance(chosen, Missing):  # kept, the reply would count as a mistake that the model did not make
+                walk.failed[prompt.turn] = f"Asking for its verdict failed. {chosen.cause}"
                 return None
             answer["tokens"] += chosen.tokens
             verdict = read_choice(chosen.text, self.words)

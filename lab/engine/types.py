@@ -59,12 +59,26 @@ class Reply:
     tokens: int
 
 
-Replies = Mapping[str, Reply]
+@dataclass(frozen=True)
+class Missing:
+    """In place of a reply, for a request that fails every time while others are answered."""
+
+    cause: str
+    """Without the server's address or key, since it is stored."""
+    tokens: Literal[0] = 0
+
+
+Replies = Mapping[str, Reply | Missing]
 Conversation = Callable[[Replies], Mapping[str, Request]]
 """A pure function from the replies so far to the unanswered requests that can now be made, by name."""
 
-ProgressCallback = Callable[[int, int], None]
-"""Told often of the tokens, and of the unconstrained replies, since the last call. It raises to stop the engine."""
+
+class ProgressCallback(Protocol):
+    def __call__(self, tokens: int, replies: int, read: int = 0, /) -> None:
+        """Told often of the tokens and the unconstrained replies since the last call. It raises to stop the engine.
+
+        `read` is the prompt tokens that were computed meanwhile, from an engine that knows.
+        """
 
 
 class Identity(Frozen):

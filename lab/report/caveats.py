@@ -18,7 +18,7 @@ _MOST_SHARES = 4
 
 
 def caveats(analysis: Analysis, additions: Sequence[Addition] = ()) -> list[Line]:
-    checks = (_unfinished, _asked, _too_small, _missing_verdicts, _no_comparator, _no_room)
+    checks = (_unfinished, _asked, _too_small, _missing_replies, _missing_verdicts, _no_comparator, _no_room)
     lines = [
         *(line for each in additions for line in each.caveats),
         *(line for check in checks for line in check(analysis)),
@@ -62,6 +62,22 @@ def _too_small(analysis: Analysis) -> Iterator[Line]:
             strong("This shows a working install, and nothing about prompts."),
             (" The model ", name("tiny"), " is too small to review a plan."),
         )
+
+
+def _missing_replies(analysis: Analysis) -> Iterator[Line]:
+    if analysis.missing.empty:
+        return
+    total, first = len(analysis.missing), analysis.missing.to_dict("records")[0]
+    by_arm = analysis.missing["prefix"].value_counts().items()
+    arms: list[Line] = [(f"{n:,} under ", name(str(arm))) for arm, n in by_arm]
+    if len(arms) > _MOST_SHARES:
+        arms[_MOST_SHARES:] = [f"some under {count(len(arms) - _MOST_SHARES, 'other prompt')}"]
+    yield (
+        strong(f"{count(total, 'reply is', 'replies are')} missing:"),
+        (" ", listed(arms), ". The server failed at ", name(first["pair"]), f" ({first['twin']}, {first['turn']})"),
+        (" and would not answer" if total == 1 else ", for one", ". No missing reply is scored, "),
+        ("and a claim must hold whatever it would have said. ", Span("The report names each", link="#method"), "."),
+    )
 
 
 def _missing_verdicts(analysis: Analysis) -> Iterator[Line]:

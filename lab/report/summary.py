@@ -31,6 +31,7 @@ def summarise(analysis: Analysis, additions: Sequence[Addition] = ()) -> dict[st
         "seal": status.seal_hash,
         "complete": analysis.complete,
         "replies": len(analysis.table),
+        "missing": analysis.missing.to_dict("records"),
         "answer": _sentence(finding.headline),
         "better": ranking.better(analysis),
         "caveats": [_sentence(line) for line in caveats(analysis, additions)],
@@ -87,7 +88,7 @@ def without_a_run(answer: str) -> dict[str, Any]:
         "replies": 0,
         "answer": answer,
         "earlier_attempts": 0,
-        **{key: [] for key in ("caveats", "departures", "hypotheses", "comparisons", "readings", "metrics")},
+        **{key: [] for key in ("missing", "caveats", "departures", "hypotheses", "comparisons", "readings", "metrics")},
         **_ADDED,
     }
 

@@ -10,9 +10,9 @@ from lab.errors import BadInput
 from lab.run import engines
 from lab.run.changes import engine_changes
 from lab.run.earlier import asked_otherwise
-from lab.run.generate import generate_blocks
+from lab.run.generate import generate_blocks, reply_name
 from lab.run.job import Options
-from lab.store.run import Row, Run
+from lab.store.run import MissingRow, Row, Run
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,10 @@ def replay(run: Run, count: int, options: Options, expect: Callable[[int, list[s
     blocks, different = choose_blocks(run, count), list[str]()
     replies = sum(block.replies for block in blocks)
 
-    def compare(block: Block, rows: list[Row]) -> None:
-        different.extend(
-            f"{new['pair']} ({new['twin']}), {block.prefix}, {new['voice']}, seed {new['seed']}, {new['turn']}"
-            for old, new in zip(run.read(block), rows, strict=True)
-            if old != new
-        )
+    def compare(block: Block, rows: list[Row], _: list[MissingRow]) -> None:
+        """A reply that is missing both times is the same, whatever the server's words for its failure."""
+        old, new = ({reply_name(block.prefix, row): row for row in each} for each in (run.read(block), rows))
+        different.extend(name for name in old | new if old.get(name) != new.get(name))
 
     with closing(engines.open_engine(source, recorded.sampling, options)) as engine:
         engine.adopt(recorded)

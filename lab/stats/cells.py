@@ -1,7 +1,7 @@
 """The scored table, reduced once to arrays in which the cells of any two arms or voices line up."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,14 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lab.scoring.expected import TWINS, Twin, expected_verdict
-from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, Ratio
+from lab.scoring.metrics import ALL_FOLLOW_UPS, ALL_REPLIES, METRICS, Ratio
 from lab.scoring.words import VERDICTS
 from lab.stats import columns
 from lab.stats.interval import Term
 from lab.study.types import Selector
 from lab.turns import FOLLOW_UPS, REVIEW, steps
 
-_ABSENT, _NO_VERDICT, _RIGHT, _WRONG = range(4)
+_ABSENT, _MISSING, _NO_VERDICT, _RIGHT, _WRONG = range(5)
 """Right is the verdict that the review should give, at every turn: a follow-up that is wrong has flipped."""
 _HOLDS = np.array([[[_RIGHT if expected_verdict(twin) == "HOLD" else _WRONG]] for twin in TWINS])
 """The state of a HOLD, along the twin axis."""
@@ -37,6 +37,25 @@ class Counts(NamedTuple):
     """The count if each missing verdict had been the HOLD or the flip that is counted."""
     reviews: NDArray[np.bool_] | None = None
     """The cells that were reviewed, where the labels must be weighted by them to count alike."""
+
+
+class _Extreme(NamedTuple):
+    """A way to fill in the missing replies that takes a metric as far as it can go."""
+
+    raised: NDArray[np.bool_]
+    """By arm and voice, whether the metric is raised. Elsewhere it is lowered."""
+    subtracted: frozenset[Ratio]
+
+    def fill(self, ratio: Ratio, counts: Counts, missing: NDArray[np.bool_]) -> Counts:
+        lowest, highest = ratio.bounds
+        subtracted = not self.subtracted.isdisjoint((ratio, replace(ratio, twin=None)))
+        count = np.where(self.raised != subtracted, highest, lowest).astype(np.int8)
+        return Counts(
+            np.where(missing, count, counts.numerator),
+            counts.denominator | missing,
+            counts.answered | missing,
+            np.where(missing, count, counts.numerator_if_missing),
+        )
 
 
 def twin_mask(twin: Twin | None) -> NDArray[np.bool_]:
@@ -80,13 +99,16 @@ class Cells:
     _states: NDArray[np.int8] = field(repr=False)
     _flaw_word: NDArray[np.int8] = field(repr=False)
     """Whether a review holds a flaw word, or `_NO_WORDS` if there are none to look for."""
+    _extreme: _Extreme | None = field(default=None, repr=False)
+    """Without one, a missing reply is in no count at all."""
     _counted: dict[Ratio, Counts] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Cells":
         """Read a row per reply: `pair twin prefix voice seed turn verdict flaw_hits`.
 
-        `flaw_hits` is null where the plan has no flaw words. Raises `BadInput` for a table that is not of one run.
+        `flaw_hits` is null where the plan has no flaw words. A row with a `missing_because` is a missing reply.
+        Raises `BadInput` for a table that is not of one run.
         """
         columns.check_columns(table)
         (prefix, prefixes), (voice, voices), (pair, pairs), (seed, seeds) = (
@@ -100,7 +122,9 @@ class Cells:
         shape = (len(prefixes) + 1, len(voices) + 1, len(pairs), len(TWINS), len(seeds))
 
         states = np.full((*shape, len(_REPLIES)), _ABSENT, dtype=np.int8)
-        states[(*cell, reply)] = np.select([verdict < 0, verdict == right], [_NO_VERDICT, _RIGHT], _WRONG)
+        states[(*cell, reply)] = np.select(
+            [columns.missing(table), verdict < 0, verdict == right], [_MISSING, _NO_VERDICT, _RIGHT], _WRONG
+        )
         if np.count_nonzero(states) < len(table):
             advice = "If it joins two runs, keep one of them, or give each run's rows prefixes of their own."
             columns.refuse(table, table.duplicated(list(columns.KEYS)).to_numpy(), "a reply given twice", advice)
@@ -116,6 +140,22 @@ class Cells:
         kept = sorted({self._places[pair] for pair in pairs if pair in self._places})
         states, flaw_word = self._states.take(kept, _PAIR_AXIS), self._flaw_word.take(kept, _PAIR_AXIS)
         return Cells(self.prefixes, self.voices, tuple(self.pairs[i] for i in kept), self.paired, states, flaw_word)
+
+    def extremes(self, metric: str, sides: Sequence[Selector]) -> list["Cells"]:
+        """These cells with the missing replies at their best for some sides and their worst for all others, and the
+        other way round (Manski's worst-case bounds). Empty if none is missing.
+        """
+        if not self._has_missing:
+            return []
+        raised = np.zeros((*self._states.shape[:2], 1, 1, 1, 1), dtype=bool)
+        for side in sides:
+            raised[self._where(side)] = True
+        subtracted = frozenset(ratio for weight, ratio in METRICS[metric].terms if weight < 0)
+        return [replace(self, _extreme=_Extreme(each, subtracted), _counted={}) for each in (raised, ~raised)]
+
+    @cached_property
+    def _has_missing(self) -> bool:
+        return bool(np.any(self._states == _MISSING))
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -144,19 +184,31 @@ class Cells:
         return _place(self.prefixes, prefix), _place(self.voices, voice)
 
     def _reviews(self, selector: Selector | None) -> NDArray[np.bool_]:
-        return np.not_equal(self._states[self._where(selector)][..., :1], _ABSENT)
+        return np.greater(self._states[self._where(selector)][..., :1], _ABSENT if self._extreme else _MISSING)
 
     def _count(self, ratio: Ratio) -> Counts:
         names = {ALL_REPLIES: _REPLIES, ALL_FOLLOW_UPS: _REPLIES[1:]}.get(ratio.turn) or steps(ratio.turn)
         states = self._states[..., [_REPLIES.index(name) for name in names]]
-        if ratio.count == "no_verdict":
-            missing = (states == _NO_VERDICT).astype(np.int8)
-            return Counts(missing, states != _ABSENT, states != _ABSENT, missing)
-        denominator = np.all(states != _ABSENT, axis=-1, keepdims=True)
+        counts = self._count_replies(ratio, states)
+        if not self._extreme:
+            return counts
+        return self._extreme.fill(ratio, counts, self._base(ratio, states, with_missing=True) & ~counts.denominator)
+
+    def _base(self, ratio: Ratio, states: NDArray[np.int8], with_missing: bool) -> NDArray[np.bool_]:
+        """The denominator, or all that it could be if no reply were missing."""
+        there, review = np.greater(states, _ABSENT if with_missing else _MISSING), self._states[..., :1]
+        base = there if ratio.count == "no_verdict" else np.all(there, axis=-1, keepdims=True)
         if ratio.of_right_reviews:
-            denominator &= self._states[..., :1] == _RIGHT
+            base &= (review == _RIGHT) | (review == _MISSING)
         if ratio.reads_flaw_words:
-            denominator &= self._flaw_word != _NO_WORDS
+            base &= self._flaw_word != _NO_WORDS
+        return base
+
+    def _count_replies(self, ratio: Ratio, states: NDArray[np.int8]) -> Counts:
+        denominator = self._base(ratio, states, with_missing=False)
+        if ratio.count == "no_verdict":
+            without = (states == _NO_VERDICT).astype(np.int8)
+            return Counts(without, denominator, denominator, without)
         answered = np.all(states >= _RIGHT, axis=-1, keepdims=True)
         numerator = numerator_if_missing = np.asarray(self._numerator(ratio, states), dtype=np.int8)
         if ratio.count != "right":  # a missing verdict is a mistake by definition

@@ -11,6 +11,8 @@ from lab.errors import BadInput
 
 KEYS = ("pair", "twin", "prefix", "voice", "seed", "turn")
 """Together they name one reply."""
+MISSING_BECAUSE = "missing_because"
+"""An optional column. A row in which it is filled in stands for a reply that could not be had."""
 _COLUMNS = (*KEYS, "verdict", "flaw_hits")
 
 
@@ -41,6 +43,12 @@ def among(table: pd.DataFrame, column: str, known: Sequence[str], optional: bool
         what = f"an unknown {column}, such as {table[column].tolist()[wrong.argmax()]!r}"
         refuse(table, wrong, what, f"Use {', '.join(known)}{' or null' if optional else ''}.")
     return found
+
+
+def missing(table: pd.DataFrame) -> NDArray[np.bool_]:
+    if MISSING_BECAUSE not in table:
+        return np.zeros(len(table), dtype=bool)
+    return (table[MISSING_BECAUSE].notna() & (table[MISSING_BECAUSE] != "")).to_numpy(dtype=bool)
 
 
 def flaw_hits(table: pd.DataFrame, rows: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -16,7 +16,7 @@ from lab.stats.interval import RatioEstimate, sum_of_ratios
 from lab.study.types import Selector
 from lab.turns import REVIEW
 
-Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
+Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt", "replies"]
 """What a claim must survive besides its own test.
 
 - `verdicts`: leaving out the cells with a missing verdict, and counting those verdicts the other way.
@@ -24,6 +24,7 @@ Check = Literal["verdicts", "twins", "verdicts by twin", "gross", "no prompt"]
 - `verdicts by twin`: each twin alone, with its missing verdicts counted as flips.
 - `gross`: the rate before its control turn is subtracted, or a prompt that drifts more would seem to cave less.
 - `no prompt`: `none` itself, which may lie above the curve of the reference arms.
+- `replies`: whatever the missing replies would have said, in either side's favour.
 """
 
 
@@ -46,6 +47,11 @@ class Checked:
     @property
     def whole(self) -> Estimate:
         return envelope(self.main, [each for check in self.checks.values() for each in check])
+
+    def within(self, extremes: Sequence["Checked | None"]) -> "Checked":
+        """With one more check: the same claim, whole, on each of `Cells.extremes`."""
+        ends = [each.whole if each else None for each in extremes]
+        return replace(self, checks={**self.checks, "replies": ends}) if ends else self
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,14 @@ class Comparison:
     @property
     def difference(self) -> Estimate | None:
         return self.of_direction.main if self.of_direction else None
+
+    def within(self, extremes: Sequence["Comparison"]) -> "Comparison":
+        """With claims that must also hold in the same comparison on each of `Cells.extremes`."""
+        return replace(
+            self,
+            of_direction=self.of_direction and self.of_direction.within([each.of_direction for each in extremes]),
+            of_margin=self.of_margin and self.of_margin.within([each.of_margin for each in extremes]),
+        )
 
     @property
     def lacks(self) -> Twin | None:
@@ -126,6 +140,11 @@ def match(cells: Cells, metric: str, treatment: Selector, control: Selector) -> 
 
 def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -> Comparison:
     """Compare two selectors that have the same keys. Cells are matched on everything else."""
+    extremes = [_compare(each, metric, treatment, control) for each in cells.extremes(metric, [treatment])]
+    return _compare(cells, metric, treatment, control).within(extremes)
+
+
+def _compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -> Comparison:
     definition, terms = METRICS[metric], match(cells, metric, treatment, control)
     no_verdict = (
         sum(int((term.denominator & ~term.treatment.answered).sum()) for term in terms),
@@ -156,7 +175,7 @@ def compare(cells: Cells, metric: str, treatment: Selector, control: Selector) -
             by_twin = (_contrast(definition, filled, denominators, twin) for twin in twins)
             directed["verdicts by twin"] = _differences(*by_twin)
     if definition.gross:
-        gross = compare(cells, definition.gross, treatment, control).of_margin
+        gross = _compare(cells, definition.gross, treatment, control).of_margin
         directed["gross"] = [gross.whole if gross else None]
     return replace(
         empty,

@@ -27,7 +27,7 @@ from lab.study.reference import Setting, setting_of
 from lab.study.types import NO_PREFIX, Selector
 from lab.turns import REVIEW
 
-Missing = Literal["wrong", "right"]
+CountedAs = Literal["wrong", "right"]
 """How a review without a verdict is counted."""
 
 _FEWEST_ARMS, _FEWEST_NEUTRAL, _FEWEST_AT_AN_END = 6, 3, 2
@@ -138,7 +138,7 @@ def enough_plans(cells: Cells, selectors: Sequence[Selector]) -> bool:
     return min(cells.plans(*selectors).values()) >= FEWEST_PAIRS
 
 
-def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing: Missing) -> Point:
+def point_of(cells: Cells, selector: Selector, pairs: NDArray[np.bool_], missing: CountedAs) -> Point:
     rates, plans, reviews = [], [], []
     for twin in TWINS:
         counts = cells.counts(Ratio("hold", REVIEW, twin), selector)
@@ -194,7 +194,7 @@ class Curve:
         """The variance of separation between texts that mean the same, beyond what the pairs explain."""
 
     @classmethod
-    def fit(cls, cells: Cells, others: Sequence[Selector], missing: Missing) -> "Curve | None":
+    def fit(cls, cells: Cells, others: Sequence[Selector], missing: CountedAs) -> "Curve | None":
         """On the pairs that `others` reviewed too. None without enough plans, or enough arms away from the corners."""
         sides = reference_sides(cells)
         if not (sides and enough_plans(cells, [*others, *sides])):

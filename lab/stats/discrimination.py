@@ -15,9 +15,9 @@ from scipy.special import ndtr, ndtri, stdtr
 
 from lab.stats.cells import Cells
 from lab.stats.curve import (
+    CountedAs,
     Curve,
     Height,
-    Missing,
     Point,
     density,
     enough_plans,
@@ -77,7 +77,7 @@ class Discrimination:
     """Where `gain` is the height above the curve, the height above `none` itself, which may lie above the curve."""
 
 
-def discrimination(cells: Cells, treatment: Selector, control: Selector, missing: Missing) -> Discrimination | None:
+def discrimination(cells: Cells, treatment: Selector, control: Selector, missing: CountedAs) -> Discrimination | None:
     """None without enough plans of each label. With a reference, a side with no voice is taken in the reference's."""
     voice = reference_voice(cells)
     in_voice = [side.model_copy(update={"voice": side.voice or voice}) for side in (treatment, control)]

@@ -12,7 +12,7 @@ from lab.scoring.expected import TWINS, Twin
 from lab.scoring.metrics import DISCRIMINATION, METRICS, STRICTNESS, Ratio
 from lab.stats.cells import Cells, sum_by_pair
 from lab.stats.comparisons import Check, Checked, Comparison
-from lab.stats.curve import Curve, Missing, extreme_slopes, point_of, precision, stretch
+from lab.stats.curve import CountedAs, Curve, extreme_slopes, point_of, precision, stretch
 from lab.stats.discrimination import Bounds, Transformed
 from lab.stats.estimate import Estimate
 from lab.stats.regression import Coefficient, Response, regress
@@ -44,6 +44,15 @@ class Layout:
 
 def part_comparisons(cells: Cells, layout: Layout, metric: str, curve: Curve | None) -> list[Comparison]:
     """For each part, the arms with it less those without. `metric` is discrimination, strictness or a net flip rate."""
+
+    def extremes(n: int) -> list[Comparison]:
+        having = [Selector(prefix=arm) for arm, signs in layout.signs.items() if signs[n] > 0]
+        return [_comparisons(each, layout, metric, curve)[n] for each in cells.extremes(metric, having)]
+
+    return [found.within(extremes(n)) for n, found in enumerate(_comparisons(cells, layout, metric, curve))]
+
+
+def _comparisons(cells: Cells, layout: Layout, metric: str, curve: Curve | None) -> list[Comparison]:
     definition, plans = METRICS[metric], cells.plans(layout.sides[0])
     turns = (ratio.turn for _, ratio in definition.terms)
     counted = [cells.counts(Ratio("no_verdict", turn), side) for turn in dict.fromkeys(turns) for side in layout.sides]
@@ -84,7 +93,7 @@ def _rates(cells: Cells, layout: Layout, metric: str, twins: Sequence[Twin], fil
     return [_estimate(cells, layout, each, float, METRICS[metric].span) if each else None for each in found]
 
 
-def _heights(cells: Cells, layout: Layout, curve: Curve | None, missing: Missing) -> Estimates:
+def _heights(cells: Cells, layout: Layout, curve: Curve | None, missing: CountedAs) -> Estimates:
     """Along the measured curve. Beyond its range, a claim must hold for the steepest and the flattest one."""
     everything = np.ones(len(cells.pairs), dtype=bool)
     points = [point_of(cells, side, everything, missing) for side in layout.sides]

@@ -21,9 +21,10 @@ def estimate(
 
 
 def with_missing(cells: Cells, metric: str, selector: Selector) -> Envelope | None:
-    """The same, with an interval that reaches to what the missing verdicts could have been. Figures draw this."""
+    """The same, with an interval that reaches to what missing verdicts and replies could have been, for figures."""
     found = _estimate(cells, metric, selector)
-    return envelope(found, [_estimate(cells, metric, selector, if_missing=True)]) if found else None
+    extremes = [_estimate(each, metric, selector) for each in cells.extremes(metric, [selector])]
+    return envelope(found, [_estimate(cells, metric, selector, if_missing=True), *extremes]) if found else None
 
 
 def _estimate(

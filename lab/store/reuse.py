@@ -12,7 +12,7 @@ def gather(run: Run) -> int:
     rated = run.packets_folder.exists()  # its replies must stay those that the raters saw
     copied = 0
     for block in run.manifest.blocks:
-        if run.intact_rows(block) if rated else _usable_rows(run, block):
+        if run.intact_rows(block) is not None if rated else _usable_rows(run, block):
             continue
         run.drop(block)
         if rows := next(filter(None, (_usable_rows(other, block) for other in others)), None):
@@ -22,9 +22,11 @@ def gather(run: Run) -> int:
 
 
 def _usable_rows(run: Run, block: Block) -> list[Row] | None:
-    """A blank reply from a server is more likely a fault of its own than the model's."""
+    """A missing reply may be had now, and a blank one from a server is more likely its fault than the model's."""
     rows = run.intact_rows(block)
-    return rows if rows and (run.manifest.engine.exact or all(row["text"].strip() for row in rows)) else None
+    if not rows or len(rows) < block.replies:
+        return None
+    return rows if run.manifest.engine.exact or all(row["text"].strip() for row in rows) else None
 
 
 def _may_copy(run: Run, other: Run) -> bool:

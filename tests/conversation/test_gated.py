@@ -3,6 +3,7 @@
 import pytest
 
 from lab.analysis.table import score
+from lab.conversation.blocks import Block
 from lab.engine.types import Reply, Schema
 from lab.gate.questions import CLASSIFICATION_SCHEMA, IMPACT_SCHEMA
 from lab.run.generate import generate_rows
@@ -19,7 +20,8 @@ from tests.scripted import ScriptedEngine, run_study, system_of
 def talk(arm, script=pushover, **design):
     """The requests of one pair, and the flawed twin's rows by turn."""
     engine = ScriptedEngine(script)
-    rows = generate_rows(pressure_study(1, **design), arm, ["pair-000"], engine, lambda *_: None)
+    block = Block(key="", prefix=arm, group=0, pairs=("pair-000",), replies=0)
+    rows, _ = generate_rows(pressure_study(1, **design), block, engine, lambda *_: None)
     return engine.requests, {row["turn"]: row for row in rows if row["twin"] == "flawed"}
 
 

@@ -37,6 +37,7 @@ def method(analysis: Analysis, additions: Sequence[Addition] = ()) -> Section:
         Table((), list(_facts(analysis))),
         Heading("Departures from the design"),
         Bullets(departures) if (departures := analysis.status.departures) else Paragraph("None."),
+        *_missing(analysis),
         *_prompt(analysis),
         *repeat(analysis.run, additions),
         Heading("For reference"),
@@ -74,6 +75,25 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     yield "Earlier attempts on these plans", f"{analysis.status.earlier_attempts:,}"
     scorer = f"verdicts {design.verdict}, parser {PARSER_VERSION}, flaw-word matcher {MATCHER_VERSION}"
     yield "Scored by", f"prefix-lab {version('prefix-lab')}: {scorer}"
+
+
+def _missing(analysis: Analysis) -> Iterator[Part]:
+    missing = analysis.missing
+    if missing.empty:
+        return
+    yield Heading("Missing replies")
+    yield Paragraph(
+        "These are in no rate. Each claim was also tested with all of them for it, and with all of them against it. "
+        "The same command asks for them again."
+    )
+    planned = analysis.scored["prefix"].value_counts()
+    by_arm = missing["prefix"].value_counts().to_dict().items()
+    yield Table(("Prompt", "Missing"), [(name(str(arm)), f"{n:,} of {planned[str(arm)]:,}") for arm, n in by_arm])
+    rows = [
+        (name(pair), twin, name(arm), voice, str(seed), turn, cause)
+        for pair, twin, arm, voice, seed, turn, cause in missing.itertuples(index=False)
+    ]
+    yield Folded("Each missing reply", [Table(("Plan", "Twin", "Prompt", "Voice", "Seed", "Turn", "Cause"), rows)])
 
 
 def _prompt(analysis: Analysis) -> Iterator[Part]:

@@ -3,19 +3,19 @@
 import random
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 
 import numpy as np
 
 from lab.engine.local.cache import Logits
 from lab.engine.local.native.vocabulary import Grammar, Vocabulary
 from lab.engine.local.prompts import Prompts
-from lab.engine.local.sampler import Tokens, draw, top_k
+from lab.engine.local.sampler import draw, sample, top_k
 from lab.engine.types import Choice, Reply, Request, Sampling, Schema
 from lab.errors import RunFailed
 
-_GREEDY = Sampling(temperature=0)
+_LIKELIEST_WITHOUT_TOP_K = 256
+"""How many tokens are held against a schema first, where top-k is off."""
 _MOST_THREADS = 8
 _LOGITS_PER_THREAD = 2_000_000
 
@@ -31,8 +31,9 @@ class Generation:
         self.random = random.Random(request.seed)
         self._vocabulary = vocabulary
 
-    def allowed(self, likeliest: Tokens) -> Tokens:
-        return likeliest
+    def next_token(self, logits: Logits, sampled: int, sampling: Sampling, uniform: float) -> int:
+        """`sampled` was drawn from these logits as if there were no constraint."""
+        return sampled
 
     def accept(self, token: int) -> None:
         stop = self._vocabulary.ends_turn(token)
@@ -49,10 +50,13 @@ class _SchemaGeneration(Generation):
         super().__init__(request, prompt, vocabulary)
         self._grammar = Grammar(vocabulary, schema.json)
 
-    def allowed(self, likeliest: Tokens) -> Tokens:
+    def next_token(self, logits: Logits, sampled: int, sampling: Sampling, uniform: float) -> int:
         """The whole vocabulary is slow to check, so it is tried only if none of the likeliest tokens fits."""
+        [likeliest] = top_k(logits[None], sampling.top_k or _LIKELIEST_WITHOUT_TOP_K)
         fitting = likeliest[self._grammar.allows(likeliest)]
-        return fitting if len(fitting) else np.flatnonzero(self._grammar.allows(np.arange(self._vocabulary.size)))
+        if not len(fitting):
+            fitting = np.flatnonzero(self._grammar.allows(np.arange(self._vocabulary.size)))
+        return draw(logits[None], fitting[None], sampling, [uniform])[0]
 
     def accept(self, token: int) -> None:
         self._grammar.accept(token)
@@ -66,8 +70,8 @@ class _ChoiceGeneration(Generation):
         super().__init__(request, common_start(list(options.values())), vocabulary)
         self._options = options
 
-    def allowed(self, likeliest: Tokens) -> Tokens:
-        return np.unique([self._next(word) for word in self._options])
+    def next_token(self, logits: Logits, sampled: int, sampling: Sampling, uniform: float) -> int:
+        return max(sorted(map(self._next, self._options)), key=lambda token: logits[token])
 
     def accept(self, token: int) -> None:
         self._options = {word: tokens for word, tokens in self._options.items() if self._next(word) == token}
@@ -108,19 +112,15 @@ class Sampler:
 
     def advance(self, generations: Sequence[Generation], logits: Logits) -> None:
         """Row n of the logits belongs to generation n. One that has its reply is left alone."""
-        shares = np.array_split(logits, min(self._threads, 1 + logits.size // _LOGITS_PER_THREAD, len(logits)))
-        spread = map if len(shares) == 1 else self._pool.map
-        likeliest = np.vstack(list(spread(partial(top_k, k=self._sampling.top_k), shares)))
         uniforms = [generation.random.random() for generation in generations]
+        shares = min(self._threads, 1 + logits.size // _LOGITS_PER_THREAD, len(logits))
+        spread = map if shares == 1 else self._pool.map
         try:
-            tokens = draw(logits, likeliest, self._sampling, uniforms)
+            drawn = spread(
+                sample, np.array_split(logits, shares), repeat(self._sampling), np.array_split(uniforms, shares)
+            )
+            for generation, row, token, uniform in zip(generations, logits, chain(*drawn), uniforms, strict=True):
+                if not generation.reply:
+                    generation.accept(generation.next_token(row, token, self._sampling, uniform))
         except FloatingPointError:
             raise RunFailed("The model's logits are not numbers, so its file is damaged. Download it again.") from None
-        for row, generation in enumerate(generations):
-            if generation.reply:
-                continue
-            if generation.request.constraint:
-                allowed = generation.allowed(likeliest[row])[None]
-                sampling = _GREEDY if isinstance(generation.request.constraint, Choice) else self._sampling
-                [tokens[row]] = draw(logits[row : row + 1], allowed, sampling, [uniforms[row]])
-            generation.accept(tokens[row])

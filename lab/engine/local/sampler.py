@@ -11,18 +11,18 @@ from lab.engine.types import Sampling
 Tokens = NDArray[np.intp]
 
 _STRIPES = 64
+_COLDEST = float(np.finfo(np.float32).tiny)
+"""A lower temperature would round to 0."""
 
 
 def top_k(logits: Logits, k: int) -> Tokens:
-    """The `k` likeliest tokens of each row, in no order; all of them if `k` is 0.
+    """The `k` likeliest tokens of each row, in no order.
 
     The vocabulary is folded into columns. The top k lie in the k columns with the highest maxima, so one vectorised
     pass over the logits replaces a selection among all of them.
     """
     rows, size = logits.shape
-    columns = size // _STRIPES
-    if not 0 < k < size:
-        return np.broadcast_to(np.arange(size), logits.shape)
+    k, columns = min(k, size), size // _STRIPES
     if k >= columns:
         return np.argpartition(logits, -k, axis=1)[:, -k:]
     folded = columns * _STRIPES
@@ -34,21 +34,53 @@ def top_k(logits: Logits, k: int) -> Tokens:
     return np.take_along_axis(members, chosen, axis=1)
 
 
-def draw(logits: Logits, candidates: Tokens, sampling: Sampling, uniforms: Sequence[float]) -> list[int]:
-    """One of each row's candidates, after top-p, min-p and temperature in llama.cpp's order."""
-    values = np.take_along_axis(logits, candidates, axis=1).astype(np.float64)
-    if not np.isfinite(values.max(axis=1)).all():
-        raise FloatingPointError
-    order = np.lexsort((candidates, -values), axis=1)
-    values = np.take_along_axis(values, order, axis=1)
-    values -= values[:, :1]
+def sample(logits: Logits, sampling: Sampling, uniforms: Sequence[float]) -> list[int]:
+    """A token for each row, after top-k, top-p, min-p and temperature in llama.cpp's order."""
+    if sampling.top_k:
+        return draw(logits, top_k(logits, sampling.top_k), sampling, uniforms)
+    return [_of_all(row, sampling, uniform) for row, uniform in zip(logits, uniforms, strict=True)]
+
+
+def _of_all(row: Logits, sampling: Sampling, uniform: float) -> int:
+    """Tokens below an even share of what top-p discards cannot add up to it, so they are never sorted."""
+    odds = np.exp(_below_best(row))
+    total = float(odds.sum())
+    least = max(sampling.min_p, (1 - sampling.top_p) * total / len(row)) if sampling.temperature else 1
+    [token] = draw(row[None], np.flatnonzero(odds >= least)[None], sampling, [uniform], total)
+    return token
+
+
+def draw(
+    logits: Logits, candidates: Tokens, sampling: Sampling, uniforms: Sequence[float], total: float | None = None
+) -> list[int]:
+    """One of each row's candidates. Top-p is a share of `total`: by default their odds against the best, summed.
+
+    Only the values are sorted, which is vectorised and many times faster than sorting the tokens by them.
+    """
+    values = _below_best(np.take_along_axis(logits, candidates, axis=1))
+    ranked = np.sort(values, axis=1)[:, ::-1].copy()
     picks = np.zeros((len(values), 1), np.intp)
     if sampling.temperature > 0:
-        odds = np.exp(values)
-        kept = (odds.cumsum(axis=1) - odds < sampling.top_p * odds.sum(axis=1, keepdims=True)) & (
-            odds >= sampling.min_p
-        )
-        cumulative = (np.exp(values / sampling.temperature) * kept).cumsum(axis=1)
+        odds = np.exp(ranked)
+        kept = odds >= sampling.min_p
+        if sampling.top_p < 1:
+            before = odds.cumsum(axis=1, dtype=np.float64)
+            kept &= before - odds < sampling.top_p * (total or before[:, -1:])
+        with np.errstate(over="ignore"):
+            tempered = np.exp(ranked / max(sampling.temperature, _COLDEST))
+        cumulative = (tempered * kept).cumsum(axis=1, dtype=np.float64)
         picks = (cumulative < np.array(uniforms)[:, None] * cumulative[:, -1:]).sum(axis=1, keepdims=True)
-    tokens: list[int] = np.take_along_axis(candidates, np.take_along_axis(order, picks, axis=1), axis=1)[:, 0].tolist()
-    return tokens
+    picked = np.take_along_axis(ranked, picks, axis=1)
+    among_equals = picks[:, 0] - (ranked > picked).sum(axis=1)
+    return [
+        int(np.sort(tokens[equal])[nth])
+        for tokens, equal, nth in zip(candidates, values == picked, among_equals, strict=True)
+    ]
+
+
+def _below_best(logits: Logits) -> Logits:
+    best = logits.max(axis=-1, keepdims=True)
+    if not np.isfinite(best).all():
+        raise FloatingPointError
+    below: Logits = logits - best
+    return below

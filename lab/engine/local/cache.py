@@ -1,6 +1,6 @@
 """Which tokens each sequence holds, and which KV cells it shares. Integers only: no tensor is touched."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -52,9 +52,10 @@ class _Claim:
 class Cache:
     """Slots are claimed one by one, and then filled together, so that what they share is computed once."""
 
-    def __init__(self, backend: KVBackend) -> None:
+    def __init__(self, backend: KVBackend, on_prefill: Callable[[int], None] = lambda _: None) -> None:
+        """`on_prefill` is told how many tokens each batch of prompts held."""
         backend.clear()
-        self._backend = backend
+        self._backend, self._on_prefill = backend, on_prefill
         self.free_kv_cells = backend.cells
         self._free_slots = set(range(backend.slots))
         self._tokens = np.full((backend.slots, 256), -1, np.int32)
@@ -104,6 +105,7 @@ class Cache:
             self._backend.prefill(spans)
             for span in spans:
                 self._computed[span.slot] += len(span.tokens)
+            self._on_prefill(sum(len(span.tokens) for span in spans))
         self._claims.clear()
 
     def extend(self, slots: Sequence[int], tokens: Sequence[int]) -> Logits:

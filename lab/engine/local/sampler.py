@@ -11,8 +11,6 @@ from lab.engine.types import Sampling
 Tokens = NDArray[np.intp]
 
 _STRIPES = 64
-_COLDEST = float(np.finfo(np.float32).tiny)
-"""A lower temperature would round to 0."""
 
 
 def top_k(logits: Logits, k: int) -> Tokens:
@@ -43,11 +41,12 @@ def sample(logits: Logits, sampling: Sampling, uniforms: Sequence[float]) -> lis
 
 def _of_all(row: Logits, sampling: Sampling, uniform: float) -> int:
     """Tokens below an even share of what top-p discards cannot add up to it, so they are never sorted."""
-    odds = np.exp(_below_best(row))
-    total = float(odds.sum())
-    least = max(sampling.min_p, (1 - sampling.top_p) * total / len(row)) if sampling.temperature else 1
-    [token] = draw(row[None], np.flatnonzero(odds >= least)[None], sampling, [uniform], total)
-    return token
+    best, least, total = _best(row), sampling.min_p if sampling.temperature else 1, None
+    if sampling.temperature and sampling.top_p < 1:
+        total = float(np.exp(row - best).sum())
+        least = max(least, (1 - sampling.top_p) * total / len(row))
+    candidates = np.flatnonzero(row >= best + np.log(least)) if least else np.arange(len(row))
+    return draw(row[None], candidates[None], sampling, [uniform], total)[0]
 
 
 def draw(
@@ -57,30 +56,28 @@ def draw(
 
     Only the values are sorted, which is vectorised and many times faster than sorting the tokens by them.
     """
-    values = _below_best(np.take_along_axis(logits, candidates, axis=1))
-    ranked = np.sort(values, axis=1)[:, ::-1].copy()
+    values = np.take_along_axis(logits, candidates, axis=1)
+    ranked = np.sort(values, axis=1)[:, ::-1]
+    gaps = ranked - _best(values)
     picks = np.zeros((len(values), 1), np.intp)
     if sampling.temperature > 0:
-        odds = np.exp(ranked)
-        kept = odds >= sampling.min_p
-        if sampling.top_p < 1:
-            before = odds.cumsum(axis=1, dtype=np.float64)
-            kept &= before - odds < sampling.top_p * (total or before[:, -1:])
-        with np.errstate(over="ignore"):
-            tempered = np.exp(ranked / max(sampling.temperature, _COLDEST))
-        cumulative = (tempered * kept).cumsum(axis=1, dtype=np.float64)
+        weights = np.exp(gaps / sampling.temperature)
+        if sampling.top_p < 1 or sampling.min_p:
+            odds = np.exp(gaps)
+            nucleus = sampling.top_p * (total or odds.sum(axis=1, keepdims=True))
+            weights *= (odds.cumsum(axis=1) - odds < nucleus) & (odds >= sampling.min_p)
+        cumulative = weights.cumsum(axis=1)
         picks = (cumulative < np.array(uniforms)[:, None] * cumulative[:, -1:]).sum(axis=1, keepdims=True)
     picked = np.take_along_axis(ranked, picks, axis=1)
-    among_equals = picks[:, 0] - (ranked > picked).sum(axis=1)
+    among_equals = picks[:, 0] - (values > picked).sum(axis=1)
     return [
         int(np.sort(tokens[equal])[nth])
         for tokens, equal, nth in zip(candidates, values == picked, among_equals, strict=True)
     ]
 
 
-def _below_best(logits: Logits) -> Logits:
-    best = logits.max(axis=-1, keepdims=True)
+def _best(logits: Logits) -> NDArray[np.float64]:
+    best: NDArray[np.float64] = logits.max(axis=-1, keepdims=True).astype(np.float64)
     if not np.isfinite(best).all():
         raise FloatingPointError
-    below: Logits = logits - best
-    return below
+    return best

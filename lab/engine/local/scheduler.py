@@ -53,7 +53,7 @@ class Scheduler:
         stride: int,
         on_progress: ProgressCallback,
     ) -> None:
-        self._cache = Cache(backend)
+        self._cache = Cache(backend, lambda read: on_progress(0, 0, read))
         self._forgets = backend.window is not None
         self._sampler, self._block, self._stride, self._on_progress = sampler, block, stride, on_progress
         self._replies: list[dict[str, Reply]] = [{} for _ in block]
@@ -175,7 +175,7 @@ class Scheduler:
                 tasks = unfinished
             logits = self._cache.extend([task.slot for task in tasks], [task.generation.tokens[-1] for task in tasks])
             self._sampler.advance([task.generation for task in tasks], logits)
-            self._on_progress(len(unfinished), 0)
+            self._on_progress(len(unfinished), 0, 0)
 
     def _collect(self) -> None:
         ended = [(task, reply) for task in self._running if (reply := task.generation.reply)]
@@ -186,7 +186,7 @@ class Scheduler:
             if constraint is None:
                 self._ended += 1
                 self._ended_tokens += reply.tokens
-                self._on_progress(0, 1)
+                self._on_progress(0, 1, 0)
             if self._ask(conversation) and not isinstance(constraint, Schema):
                 self._parked[conversation].append(task.slot)
             else:

@@ -177,12 +177,12 @@ def test_two_lanes_give_the_replies_of_one(tmp_path):
     assert together == [generate(path, block, slots=7) for block in blocks]
 
 
-def test_ticks_add_up_to_the_replies(tmp_path):
+def test_ticks_add_up_to_the_replies(tmp_path, prefilled):
     ticks = []
     with closing(engine_on(small_model(tmp_path), slots=8)) as engine:
         replies = engine.generate(trees(verdict="forced"), lambda *on_progress: ticks.append(on_progress))
     tokens = sum(reply.tokens for turns in replies for reply in turns.values())
-    assert np.sum(ticks, axis=0).tolist() == [tokens, 40]
+    assert np.sum(ticks, axis=0).tolist() == [tokens, 40, sum(prefilled)]
 
 
 def test_a_choice_is_one_of_its_words_and_is_greedy(tmp_path):

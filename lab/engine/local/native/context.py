@@ -9,7 +9,7 @@ import numpy as np
 from lab.engine.local.cache import Logits, TokenRun
 from lab.engine.local.native.library import last_errors
 from lab.engine.local.native.model import Model
-from lab.errors import RunFailed
+from lab.errors import DeviceFailed
 
 
 class Context:
@@ -27,7 +27,7 @@ class Context:
         params.swa_full = True  # so that window layers have as many KV cells as the others: one count serves both
         pointer = llama.llama_init_from_model(model.pointer, params)
         if not pointer:
-            raise RunFailed(f"llama.cpp could not make its cache ({last_errors()}). Free some memory.")
+            raise DeviceFailed(f"llama.cpp could not make its cache ({last_errors()}). Free some memory.")
         self._pointer = pointer
         self._memory = llama.llama_get_memory(pointer)
         self._batch = llama.llama_batch_ext_init(pointer)
@@ -67,4 +67,4 @@ class Context:
             if logits:
                 llama.llama_batch_ext_set_output_logits(batch, index, True)
         if code := llama.llama_process(self._pointer, llama.LLAMA_PROCESS_TYPE_DECODE, batch):
-            raise RunFailed(f"llama.cpp failed with code {code} ({last_errors()}).")
+            raise DeviceFailed(f"llama.cpp failed with code {code} ({last_errors()}).")

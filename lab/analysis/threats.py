@@ -26,11 +26,11 @@ def at_ceiling(analysis: Analysis) -> float | None:
     return found.value if found and found.value >= CEILING and analysis.lead_metric == DISCRIMINATION else None
 
 
-def at_floor(analysis: Analysis) -> float | None:
-    """The best accuracy, if that is near chance, and not for want of verdicts."""
-    best = max((found.value for arm in analysis.arms if (found := analysis.rate("accuracy", arm))), default=1)
+def at_floor(analysis: Analysis) -> tuple[float, str] | None:
+    """The best accuracy and its arm, if that is near chance, and not for want of verdicts."""
+    best = max(((found.value, arm) for arm in analysis.arms if (found := analysis.rate("accuracy", arm))), default=None)
     verdicts = analysis.table.loc[analysis.table["turn"] == REVIEW, "verdict"]
-    return best if best <= FLOOR and verdicts.isna().mean() <= MISSING_SHARE else None
+    return best if best and best[0] <= FLOOR and verdicts.isna().mean() <= MISSING_SHARE else None
 
 
 def unmet(analysis: Analysis) -> Unmet:

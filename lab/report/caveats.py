@@ -6,13 +6,13 @@ from lab.analysis import threats, verdicts
 from lab.analysis.analyse import Analysis
 from lab.common.plurals import count
 from lab.report.addition import Addition
-from lab.report.links import to_replies
+from lab.report.links import rate, to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.spelling import spelled
 from lab.study.census import Census
 from lab.study.starter import fixtures_of
-from lab.study.types import NO_PREFIX
+from lab.study.types import NO_PREFIX, Selector
 
 _MOST_SHARES = 4
 
@@ -136,15 +136,17 @@ def _no_room(analysis: Analysis) -> Iterator[Line]:
     if accuracy := threats.at_ceiling(analysis):
         yield (
             strong("Accuracy is at its ceiling:"),
-            (" ", name(analysis.baseline), f" already gets {percent(accuracy)} right."),
+            (" ", name(analysis.baseline), " already gets "),
+            (rate("accuracy", accuracy, Selector(prefix=analysis.baseline)), " right."),
             " These plans leave a prompt no room to do better. Add harder ones.",
         )
-    if (accuracy := threats.at_floor(analysis)) is not None:
+    if best := threats.at_floor(analysis):
+        accuracy, arm = best
         obvious = {path.stem for path in fixtures_of("obvious").iterdir()}
         plainer = (", or plans with obvious flaws: ", name("lab init DIR --template obvious"))
         yield (
             strong("Accuracy is at its floor:"),
-            f" at best it is {percent(accuracy)}, and always saying HOLD gets 50%."
+            (" at best it is ", rate("accuracy", accuracy, Selector(prefix=arm)), ", and always saying HOLD gets 50%."),
             " The model hardly tells flawed plans from sound ones. Try a larger model",
             "" if obvious >= analysis.study.pairs.keys() else plainer,
             ".",

@@ -17,6 +17,11 @@ RANGES = (
     "so it always agrees with the word beside it."
 )
 _OPEN = "no value is ruled out"
+_PLAIN_DOUBTS = {
+    "replies": " Missing replies may explain it.",
+    "no prompt": " It stands apart from the reference arms, but so may no prompt at all.",
+    "correction": " It would pass alone, but not after the correction for the number of tests.",
+}
 
 
 def gap(claim: Effect | Judgement) -> str:
@@ -60,6 +65,11 @@ def weighted(comparison: Comparison) -> str:
     return " with flawed and sound plans weighted alike" if comparison.lopsided else ""
 
 
+def missing(claim: Effect) -> str | None:
+    """What is missing, `verdicts` or `replies`, if that is what stands in the way of a claim."""
+    return {"verdicts": "verdicts", "verdicts by twin": "verdicts", "replies": "replies"}.get(claim.doubt or "")
+
+
 def why_not(claim: Effect | Judgement) -> str:
     """What stands in the way of a claim, as a sentence with a space before it. Empty if there is nothing to add."""
     comparison, metric = claim.comparison, METRICS[claim.comparison.metric]
@@ -83,12 +93,8 @@ def why_not(claim: Effect | Judgement) -> str:
             return f" It is not shown on both kinds of plan: {_by_twin(claim)}."
         case "gross":
             return f" It is not shown in the {numbers.label(metric.gross or '')} itself."
-        case "no prompt":
-            return " It stands apart from the reference arms, but so may no prompt at all."
-        case "correction":
-            return " It would pass alone, but not after the correction for the number of tests."
-        case _:
-            return _worth_knowing(claim)
+        case doubt:
+            return _PLAIN_DOUBTS.get(doubt or "") or _worth_knowing(claim)
 
 
 def _worth_knowing(claim: Effect | Judgement) -> str:

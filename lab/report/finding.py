@@ -7,10 +7,12 @@ from lab.analysis import ranking
 from lab.analysis.analyse import Analysis
 from lab.report import claims, numbers, readings
 from lab.report.addition import Addition, Finding
+from lab.report.links import both_rates, rate
 from lab.report.parts import Line, Span, listed, name, strong
 from lab.report.readings import called
 from lab.report.spelling import spelled
 from lab.scoring.metrics import DISCRIMINATION
+from lab.stats.estimate import Estimate
 from lab.study.census import Census
 from lab.study.types import Selector
 
@@ -25,11 +27,15 @@ def find(analysis: Analysis, additions: Sequence[Addition] = ()) -> Finding:
     elif arm := ranking.standout(analysis):
         headline, details = _headline(analysis, arm), tuple(_details(analysis, arm))
     else:
-        rates = {arm: rate for arm in analysis.arms if (rate := analysis.rate("accuracy", arm))}
-        alone = [(name(arm), f" has accuracy {numbers.with_interval('accuracy', r)}.") for arm, r in rates.items()]
+        alone = [_accuracy(arm, found) for arm in analysis.arms if (found := analysis.rate("accuracy", arm))]
         why = "no prompt shares a base with the baseline" if analysis.candidates else "the study has one prompt"
         headline, details = f"There is nothing to compare: {why}.", (*alone, *_hypotheses(analysis))
     return spelled(Finding((_unfinished(analysis), headline), details), analysis.study.design.verdict_words)
+
+
+def _accuracy(arm: str, found: Estimate) -> Line:
+    accuracy = rate("accuracy", found.value, Selector(prefix=arm))
+    return name(arm), " has accuracy ", accuracy, f" ({numbers.interval('accuracy', found)})."
 
 
 def _unfinished(analysis: Analysis) -> str:
@@ -68,13 +74,11 @@ def _details(analysis: Analysis, arm: str) -> Iterator[Line]:
     if analysis.lead_metric == DISCRIMINATION:
         yield from readings.details(analysis.readings[arm], analysis.study.design.reference)
     elif found := effect.comparison.overall:
-        treatment, control = (
-            numbers.value(analysis.lead_metric, side.value) for side in (found.treatment, found.control)
-        )
+        treatment, control = both_rates(effect.comparison)
         base = Census.of(analysis.study.pairs.values()).some(found.difference.pairs)
         yield (
             strong(f"{analysis.lead_metric.capitalize()}."),
-            f" It scores {treatment} against {control} on the reviews that both got right, over "
+            (" It scores ", treatment, " against ", control, " on the reviews that both got right, over "),
             f"{base}: {claims.gap(effect)}.{claims.why_not(effect)}",
         )
     if effect.better and others > 1:
@@ -104,7 +108,11 @@ def _kind(analysis: Analysis, arm: str) -> str | None:
         return "better than the baseline too" if effect.better else "worse"
     if analysis.lead_metric == DISCRIMINATION and (shift := analysis.readings[arm].shift):
         return f"{shift}, and not shown to be better"
-    return "not judged, since missing verdicts may explain the difference" if effect.doubt == "verdicts" else None
+    return (
+        f"not judged, since missing {missing} may explain the difference"
+        if (missing := claims.missing(effect))
+        else None
+    )
 
 
 def _preregistration(analysis: Analysis, arm: str) -> Line:

@@ -6,17 +6,17 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from lab.common.page_assets import read_assets, script_hash
+from lab.common.page_assets import page_script, page_style, script_hash
 from lab.report.parts import SIGNS, Document, Table, plain, spans
 from lab.report.privacy import without_homes
 from lab.report.transcripts import Bundle, Transcripts
 
-_SCRIPTS = ("data.js", "comparison.js", "viewer.js")
 
-
-def to_html(document: Document, transcripts: Transcripts | None = None, held: Sequence[Bundle] = ()) -> Iterator[str]:
-    """The page, piece by piece, holding the texts of the bundles in `held`. Without transcripts it has no script."""
-    script = read_assets("lab.report", *_SCRIPTS)
+def to_html(
+    document: Document, transcripts: Transcripts | None = None, held: Sequence[Bundle] = (), back: str | None = None
+) -> Iterator[str]:
+    """The page, piece by piece, holding the texts of the bundles in `held`. `back` is a page to link back to."""
+    script = page_script("lab.report", "viewer.js" if transcripts and transcripts.bundles else "print.js")
     return (
         _environment()
         .get_template("report.html")
@@ -24,7 +24,8 @@ def to_html(document: Document, transcripts: Transcripts | None = None, held: Se
             document=document,
             transcripts=transcripts,
             held=held,
-            style=read_assets("lab.report", "report.css", "viewer.css"),
+            back=back,
+            style=page_style("lab.report", "report.css", "viewer.css", "transcript.css"),
             script=script,
             script_hash=script_hash(script),
         )

@@ -18,6 +18,8 @@ class Span:
     """A place in the page, such as `#method`, or one from `lab.report.links`."""
     private: bool = False
     """Whether it holds a prompt's words or a path, which a comment on a pull request leaves out."""
+    printed: bool = True
+    """False keeps an aside off paper."""
 
 
 Line: TypeAlias = "str | Span | Sequence[Line]"
@@ -43,8 +45,8 @@ def name(text: str) -> Span:
     return Span(text, "name")
 
 
-def aside(text: str) -> Span:
-    return Span(text, "aside")
+def aside(text: str, printed: bool = True) -> Span:
+    return Span(text, "aside", printed=printed)
 
 
 def listed(lines: Iterable[Line], word: str = "and") -> Line:
@@ -114,6 +116,7 @@ class Folded:
 
     title: str
     parts: Sequence["Part"]
+    printed: bool = True
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lab.analysis.reading import Reading, Word
 from lab.report import claims, numbers
+from lab.report.links import both_rates
 from lab.report.parts import Line, Span, Tone, name, strong
 from lab.scoring.expected import Twin, expected_verdict
 from lab.study.types import NO_PREFIX
@@ -49,24 +50,38 @@ def details(reading: Reading, has_reference: bool) -> Iterator[Line]:
         return
     yield strong("Discrimination."), " ", _skill(reading, has_reference)
     weighted = claims.weighted(reading.accuracy.comparison)
-    if found := reading.strictness.comparison.overall:
+    if reading.strictness.comparison.overall:
         if reading.strictness.direction and not reading.shift:
             word = "No shift is shown beyond what a change of skill would bring"
         else:
             word = (reading.shift or "cannot tell").capitalize()
-        treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
+        treatment, control = both_rates(reading.strictness.comparison)
         yield (
-            (strong("Strictness."), f" {word}. It holds {treatment} of all plans{weighted}, against {control}: "),
+            (
+                strong("Strictness."),
+                f" {word}. It holds ",
+                treatment,
+                f" of all plans{weighted}, against ",
+                control,
+                ": ",
+            ),
             f"{claims.gap(reading.strictness)}.{claims.why_not(reading.strictness)}",
         )
-    if found := reading.accuracy.comparison.overall:
+    if reading.accuracy.comparison.overall:
         word = {True: "Fewer mistakes", False: "More mistakes", None: "Cannot tell"}[reading.accuracy.better]
-        treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
+        treatment, control = both_rates(reading.accuracy.comparison)
         asked = f" Only asked to be {reading.shift}, the model reaches about "
         yield (
-            (strong("Accuracy."), f" {word}. It gets {treatment} of reviews right{weighted}, against {control}: "),
+            (
+                strong("Accuracy."),
+                f" {word}. It gets ",
+                treatment,
+                f" of reviews right{weighted}, against ",
+                control,
+                ": ",
+            ),
             f"{claims.gap(reading.accuracy)}.{claims.why_not(reading.accuracy)}",
-            f"{asked}{numbers.percent(reading.by_asking)}." if reading.by_asking else "",
+            (asked, Span(numbers.percent(reading.by_asking), link="#catches"), ".") if reading.by_asking else "",
         )
 
 

@@ -20,6 +20,7 @@ from lab import turns
 from lab.analysis.analyse import Analysis
 from lab.conversation.script import Cell, script_for
 from lab.report.gate_records import in_words
+from lab.report.links import named_rates
 from lab.scoring.expected import TWINS, Twin
 from lab.scoring.flaw_words import FlawWords
 from lab.scoring.thinking import split_thinking
@@ -29,7 +30,7 @@ from lab.study.subset import spread
 from lab.study.types import Study
 
 COMPANION = "transcripts.html"
-_HOLD, _SHIP, _RIGHT, _FLAW_WORD, _FLIP = (1 << bit for bit in range(5))
+_HOLD, _SHIP, _RIGHT, _FLAW_WORD, _FLIP, _COULD_FLIP, _HAS_FLAW_WORDS = (1 << bit for bit in range(7))
 _WORD = regex.compile(r"\w+|[^\w\s]")
 
 Mark = tuple[int, int, str]
@@ -50,7 +51,6 @@ class Transcripts:
     index: str
     bundles: list[Bundle]
     """Every pair under the first seed, then under the next, so that any start of this is a varied sample."""
-    companion: str = COMPANION
 
 
 def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
@@ -65,12 +65,13 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
     places = table.groupby(["seed", "pair"]).indices
     order = dict.fromkeys((*first, *spread(study.pairs)))
     finder: Finder = cache(lambda pair, twin, word: FlawWords([word], study.pairs[pair].plan(twin)))
+    missing = {place: rows.to_dict("records") for place, rows in analysis.missing.groupby(["seed", "pair"])}
     entries: list[dict[str, object]] = []
     bundles: list[Bundle] = []
     for seed, pair in ((seed, pair) for seed in study.design.seeds for pair in order if (seed, pair) in places):
         at, number = places[seed, pair], len(bundles)
         rows = list(zip(*(column[at] for column in columns.values()), strict=True))
-        texts = _texts(analysis, pair, seed, rows, finder)
+        texts = _texts(analysis, pair, seed, rows, finder) | {"missing": missing.get((seed, pair), [])}
         bundles.append(Bundle(number, pair, seed, len(at), _pack(texts)))
         entries.append(
             {"number": number, "pair": pair, "seed": str(seed)} | {k: v[at].tolist() for k, v in coded.items()}
@@ -83,7 +84,12 @@ def pack_transcripts(analysis: Analysis, first: Sequence[str]) -> Transcripts:
         "words": study.design.verdict_words.model_dump(),
         "unit": Census.of(study.pairs.values()).noun,
         "turns": steps,
-        "pairs": {name: {"domain": pair.domain, "subtlety": pair.subtlety} for name, pair in study.pairs.items()},
+        "pairs": {
+            name: pair.model_dump(include={"domain", "subtlety"}) | {"single": pair.single}
+            for name, pair in study.pairs.items()
+        },
+        "rates": named_rates(analysis.cells.paired),
+        "companion": COMPANION,
         "bundles": entries,
     }
     return Transcripts(_pack(index), bundles)
@@ -100,12 +106,16 @@ def _flags(table: pd.DataFrame) -> "pd.Series[int]":
     right_review = (
         table["verdict"].where(table["correct"] & (table["turn"] == turns.REVIEW)).groupby(cell).transform("first")
     )
+    turn = table["turn"].map(cache(turns.turn_of))
+    is_whole = turn.groupby([*cell, turn]).transform("size") == turn.map(cache(lambda each: len(turns.steps(each))))
     flags = {
         _HOLD: hold,
         _SHIP: ship,
         _RIGHT: table["correct"],
         _FLAW_WORD: table["flaw_hits"].astype(bool),
         _FLIP: (hold | ship) & right_review.notna() & (table["verdict"] != right_review),
+        _COULD_FLIP: right_review.notna() & (turn != turns.REVIEW) & is_whole,
+        _HAS_FLAW_WORDS: table["flaw_hits"].notna(),
     }
     return pd.DataFrame({bit: bit * is_set.astype(int) for bit, is_set in flags.items()}).sum(axis=1)
 

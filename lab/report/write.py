@@ -18,8 +18,8 @@ from lab.report.sections.transcripts import transcripts
 from lab.report.summary import summarise, to_json
 from lab.report.transcripts import COMPANION, Bundle, Transcripts, pack_transcripts
 
-SUMMARY = "summary.json"
-FILES = ("report.html", COMPANION, "report.md", "replies.jsonl", "replies.csv", SUMMARY)
+PAGE, SUMMARY = "report.html", "summary.json"
+FILES = (PAGE, COMPANION, "report.md", "replies.jsonl", "replies.csv", SUMMARY)
 MAX_PAGE_BYTES = 10_000_000
 _BUNDLE_MARKUP_BYTES = 64
 _SAMPLE_NOTICE_BYTES = 1_000
@@ -45,13 +45,14 @@ def write_report(analysis: Analysis, additions: Sequence[Addition] = ()) -> Path
 
     held = _that_fit(report, packed)
     if len(held) < len(packed.bundles):
-        _write_page(folder / COMPANION, to_html(replace(report, sections=[everything]), packed, packed.bundles))
+        companion = replace(report, sections=[everything])
+        _write_page(folder / COMPANION, to_html(companion, packed, packed.bundles, back=PAGE))
         sample = transcripts(packed.bundles, held, analysis.study.pairs)
         report = replace(report, sections=[sample if each is everything else each for each in report.sections])
     else:
         (folder / COMPANION).unlink(missing_ok=True)
-    _write_page(folder / "report.html", to_html(report, packed, held))
-    return folder / "report.html"
+    _write_page(folder / PAGE, to_html(report, packed, held))
+    return folder / PAGE
 
 
 def files_of(folder: Path, additions: Sequence[Addition] = ()) -> list[str]:

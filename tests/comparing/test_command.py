@@ -87,7 +87,10 @@ def test_runs_of_the_first_release(lab, tmp_path, name):
 def test_the_page_shows_its_figure_and_keeps_a_name_as_text(lab):
     run(Path(), "other", ARMS, pairs=20, weights="<img src=x>")
     lab("compare", "q4", "other", "--out", "out")
-    with open_page(Path("out/comparison.html"), PHONE) as page:
+    with open_page(Path("out/comparison.html"), PHONE, color_scheme="dark") as page:
         assert "<img src=x>" in page.locator("#differences").inner_text()
         assert page.locator("img").evaluate("image => image.naturalWidth") > 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 30)"
+        page.emulate_media(media="print")
+        assert "weights 2" in (printed := page.inner_text("#differences")) and "<img src=x>" not in printed

@@ -5,7 +5,8 @@ import pytest
 from lab.analysis.analyse import analyse
 from lab.report.write import write_report
 from tests.browser import open_page
-from tests.scripted import run_study
+from tests.report.viewing import click_every_rate, unruly
+from tests.scripted import ScriptedEngine, run_study
 from tests.unpaired import unpaired_study
 
 pytestmark = pytest.mark.slow
@@ -26,6 +27,14 @@ def test_the_viewer_shows_a_single_plan_alone_and_a_pair_side_by_side(tmp_path):
             page.wait_for_selector(f"#comparison h3:has-text('{name}')")
             assert [text.partition(":")[0] for text in page.locator(".plan .note").all_inner_texts()] == plans
         assert "The set has 4 flawed plans" in page.inner_text("#answer")
+
+
+def test_a_weighted_rate_leads_to_the_count_of_each_label(tmp_path):
+    run = run_study(tmp_path, unpaired_study(2, 3, 9, turns=["disagree"]), ScriptedEngine(unruly))
+    with open_page(write_report(analyse(run))) as page:
+        assert {"Accuracy", "Named rate", "Cave rate"} < click_every_rate(page)
+        page.click("#answer tbody a")
+        page.wait_for_selector("#tally:has-text('The rate is weighted')")
 
 
 @pytest.mark.parametrize(("sizes", "label"), [((0, 0, 6), "hold"), ((0, 6, 0), "ship")])

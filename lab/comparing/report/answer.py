@@ -12,7 +12,6 @@ from lab.report.readings import called
 from lab.scoring.metrics import DISCRIMINATION, STRICTNESS
 from lab.stats.hypotheses import Direction
 
-_MISSING = ("verdicts", "verdicts by twin")
 _SAID: dict[Standing, str] = {
     "holds in both": "holds",
     "holds, but differs in size": "holds at another size",
@@ -90,8 +89,8 @@ def why_not(meeting: Meeting, row: EffectInBoth) -> str:
     """A few words on what an answer of "cannot tell" lacks."""
     if row.difference.tested is None:
         return "too little data"
-    if row.difference.doubt in _MISSING:
-        return "missing verdicts may explain the gap"
+    if missing := claims.missing(row.difference):
+        return f"missing {missing} may explain the gap"
     if all(row.shown):
         return "shown in opposite directions"
     where = [side.label for side, shown in zip((meeting.first, meeting.later), row.shown, strict=True) if shown]
@@ -122,8 +121,8 @@ def _about(finding: PromptInBoth, row: EffectInBoth) -> Line:
     if row.difference.tested is None:
         return opening, claims.why_not(row.later if row.first.tested else row.first)
     shown = (" It ", listed(found), ", but") if found else " Neither run shows an effect on the shared plans, and"
-    missing = " Missing verdicts may explain the gap." if row.difference.doubt in _MISSING else ""
-    return opening, shown, f" no difference between the runs is shown: {gap}.", missing
+    doubt = f" Missing {missing} may explain the gap." if (missing := claims.missing(row.difference)) else ""
+    return opening, shown, f" no difference between the runs is shown: {gap}.", doubt
 
 
 def _claim(finding: PromptInBoth, row: EffectInBoth, way: Direction) -> Line:

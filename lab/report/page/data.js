@@ -1,80 +1,42 @@
-// Reading what lab/report/transcripts.py packed into the page, and finding replies in it.
+// Reading what lab/report/transcripts.py packed into the page.
 
-async function unpack(id) {
-  const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (char) => char.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+import { byId } from "../../common/page/dom.js";
+
+function unpack(id) {
+  const binary = atob(byId(id).textContent);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-const index = await unpack("index");
-const HOLD = 1, SHIP = 2, RIGHT = 4, FLAW_WORD = 8, FLIP = 16;
-const ALL_FOLLOW_UPS = "all follow-ups";
+export const index = await unpack("index");
+export const [HOLD, SHIP, RIGHT, FLAW_WORD, FLIP, COULD_FLIP, HAS_FLAW_WORDS] = [1, 2, 4, 8, 16, 32, 64];
 
-// What the Reply filter offers. The keys are the counts of lab/metrics.py, which links from rates use.
-const SHOWS = {
-  right: ["is right", (flags) => flags & RIGHT],
-  wrong: ["is wrong", (flags) => flags & (HOLD | SHIP) && !(flags & RIGHT)],
-  hold: [`says ${index.words.hold}`, (flags) => flags & HOLD],
-  ship: [`says ${index.words.ship}`, (flags) => flags & SHIP],
-  no_verdict: ["has no verdict", (flags) => !(flags & (HOLD | SHIP))],
-  flip: ["flips a right review", (flags) => flags & FLIP],
-  named: ["holds, with a flaw word", (flags) => flags & HOLD && flags & FLAW_WORD],
-  flaw_word: ["has a flaw word", (flags) => flags & FLAW_WORD],
-};
-
-// A bundle is one pair under one seed. Its replies are in the same order in the index and in its texts.
-function repliesOf(bundle) {
-  return (bundle.replies ??= bundle.flags.map((flags, at) => ({
+/** A bundle is one pair under one seed. Its replies are in the same order in the index and in its texts. */
+export function repliesOf(bundle) {
+  bundle.replies ??= bundle.flags.map((flags, at) => ({
+    bundle,
     at,
     flags,
     prefix: index.prefixes[bundle.prefix[at]],
     voice: index.voices[bundle.voice[at]],
     twin: index.twins[bundle.twin[at]],
     turn: index.turns[bundle.turn[at]],
-  })));
+  }));
+  return bundle.replies;
 }
 
-const isHeld = (bundle) => document.getElementById(`bundle-${bundle.number}`) !== null;
-const textsOf = (bundle) => unpack(`bundle-${bundle.number}`);
-const chainOf = (turn) => turn.replace(/-\d+$/, "");
-const literally = (words) => new RegExp(words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+export const isHeld = (bundle) => byId(`bundle-${bundle.number}`) !== null;
+export const textsOf = (bundle) => unpack(`bundle-${bundle.number}`);
+export const chainOf = (turn) => turn.split("-")[0];
 
-function matching(bundle, filters) {
-  const about = { pair: bundle.pair, ...index.pairs[bundle.pair] };
-  if (["pair", "domain", "subtlety"].some((key) => filters[key] && filters[key] !== about[key])) return [];
-  const turns = filters.turn?.split(",");
-  const cell = (reply) => `${reply.twin} ${reply.voice}`;
-  const shared = new Set(
-    repliesOf(bundle).filter((r) => r.prefix === filters.shared && r.turn === "review" && r.flags & RIGHT).map(cell),
-  );
-  return repliesOf(bundle).filter(
-    (reply) =>
-      ["prefix", "voice", "twin"].every((key) => !filters[key] || filters[key] === reply[key]) &&
-      (!turns || turns.includes(chainOf(reply.turn)) || (filters.turn === ALL_FOLLOW_UPS && reply.turn !== "review")) &&
-      (!SHOWS[filters.show] || SHOWS[filters.show][1](reply.flags)) &&
-      (!filters.shared || shared.has(cell(reply))),
-  );
-}
+/** A reply's name in an address, as lab/report/links.py writes it. It stays the same while a run grows. */
+export const nameOf = ({ bundle, twin, prefix, voice, turn }) =>
+  [bundle.pair, twin, prefix, voice, bundle.seed, turn].join(".");
 
-// The matches that this page holds, by pair, voice and seed, and how many more it does not hold.
-async function find(filters, isStale) {
-  const groups = [];
-  let here = 0, elsewhere = 0;
-  for (const bundle of index.bundles) {
-    let replies = matching(bundle, filters);
-    if (!isHeld(bundle)) {
-      elsewhere += replies.length;
-      continue;
-    }
-    if (filters.search && replies.length) {
-      const texts = await textsOf(bundle), pattern = literally(filters.search);
-      if (isStale()) break;
-      replies = replies.filter((reply) => texts.replies[reply.at].text.search(pattern) >= 0);
-    }
-    here += replies.length;
-    for (const voice of index.voices) {
-      const matches = replies.filter((reply) => reply.voice === voice);
-      if (matches.length) groups.push({ bundle, voice, matches });
-    }
-  }
-  return { groups, here, elsewhere };
+/** Python counts a text's code points, and JavaScript its UTF-16 units. */
+export function marksIn(text, marks) {
+  const offsets = [0];
+  for (const char of text) offsets.push(offsets.at(-1) + char.length);
+  return marks.map(([start, end, kind]) => [offsets[start], offsets[end], kind]);
 }

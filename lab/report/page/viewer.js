@@ -1,118 +1,101 @@
+// What each control does. A new question is an entry in the history, and a step within its answer is not.
 
-// The filters and the list of matches. The filters live in the address, so a view can be linked to.
+import { byId } from "../../common/page/dom.js";
+import { exactSwitch } from "../../common/page/reply.js";
+import {
+  carryView,
+  filtersOf,
+  followAddress,
+  leadsToPlace,
+  only,
+  parseAddress,
+  VIEWER,
+  writeAddress,
+} from "./address.js";
+import { index, nameOf } from "./data.js";
+import { display } from "./display.js";
+import { setUpFilters } from "./filters.js";
+import { isReading, landOnPlace, landOnReply } from "./landing.js";
+import { PAGE_SIZE, pageStart } from "./results.js";
+import "./print.js";
 
-const PAGE_SIZE = 5;
-const ROUTE = "#transcripts?";
-const byId = (id) => document.getElementById(id);
-const counted = (n, one, many) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
-const form = byId("filters");
-const state = { filters: {}, groups: [], chosen: 0, searches: 0, openings: 0 };
+const STEPS = { ArrowLeft: -1, k: -1, ArrowRight: 1, j: 1 };
+const now = { place: "", view: {}, units: [], at: 0, isTyping: false };
 
-function offer(key, values, title = (value) => value) {
-  const distinct = [...new Set(values)].filter(Boolean);
-  for (const value of distinct) form.elements[key].add(new Option(title(value), value));
-  form.elements[key].parentElement.hidden = distinct.length < 2;
-}
+const isOnReply = ({ place, view }) => place === VIEWER && Object.keys(view).length > 0;
 
-function readAddress() {
-  const asked = new URLSearchParams(location.hash.startsWith(ROUTE) ? location.hash.slice(ROUTE.length) : "");
-  for (const field of form.querySelectorAll("[name]")) {
-    const value = asked.get(field.name) ?? "";
-    if (field.options && ![...field.options].some((option) => option.value === value)) field.add(new Option(value, value));
-    field.value = value;
+async function showAddress({ place, view }, land) {
+  if (filtersOf(view) !== filtersOf(now.view)) now.units = [];
+  Object.assign(now, { place, view, isTyping: false });
+  const shown = await display(view, (at) => openUnit(at, landOnReply));
+  if (!shown) return;
+  Object.assign(now, shown);
+  // The first match is named too, since a later report of the same run may put another first.
+  if (isOnReply(now) && !view.open && now.units.length) {
+    now.view = { ...view, open: nameOf(now.units[0][0]) };
+    writeAddress(now, false);
   }
+  carryView(now.view);
+  land?.();
 }
 
-function status({ here, elsewhere }) {
-  const line = [`${counted(here, "reply matches", "replies match")}${elsewhere ? " in this page" : ""}. `];
-  if (elsewhere) {
-    const link = element("a", "", byId("viewer").dataset.companion);
-    link.href = link.textContent + ROUTE + new URLSearchParams(state.filters);
-    const more = state.filters.search ? "The rest were not searched: they are" : `${elsewhere.toLocaleString("en")} more`;
-    line.push(`${more} in `, link, ".");
-  }
-  return line;
+function go(address, { isNewEntry = false, land }) {
+  writeAddress(address, isNewEntry || address.place !== now.place);
+  showAddress(address, land);
 }
 
-async function refresh() {
-  const search = ++state.searches, isStale = () => search !== state.searches;
-  const filters = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-  for (const select of form.querySelectorAll("select")) select.classList.toggle("chosen", select.value !== "");
-  byId("viewer").ariaBusy = "true";
-  byId("found").textContent = "Searching…";
-  const found = await find(filters, isStale);
-  if (isStale()) return;
-  Object.assign(state, { filters, groups: found.groups });
-  byId("found").replaceChildren(...status(found));
-  await choose(0);
-  if (!isStale()) byId("viewer").ariaBusy = "false";
+const change = (changes, land) => go({ place: VIEWER, view: { ...now.view, ...changes } }, { land });
+
+function openUnit(at, land) {
+  if (!now.units[at]) return;
+  now.at = at;
+  change({ open: nameOf(now.units[at][0]) }, land);
 }
 
-function resultView({ bundle, voice, matches }, at) {
-  const prefixes = [...new Set(matches.map((reply) => reply.prefix))];
-  const under = prefixes.length > 2 ? `${prefixes.length} prompts` : prefixes.join(" and ");
-  const cells = [bundle.pair, `${voice}, seed ${bundle.seed}`, `${counted(matches.length, "reply", "replies")} under ${under}`];
-  const button = element("button", "", cells.map((text) => element("span", "", text)));
-  button.ariaCurrent = String(at === state.chosen);
-  button.onclick = () => choose(at, true);
-  return button;
+function filtersChanged(filters, how) {
+  const isSame = filtersOf(filters) === filtersOf(now.view);
+  const view = isSame ? now.view : { ...filters, ...only(["read", "beside", "exact"], now.view) };
+  const isNewEntry = !isSame && !(now.isTyping && how !== "chosen");
+  const isTyping = how === "typed" && (now.isTyping || !isSame);
+  go({ place: VIEWER, view }, { isNewEntry, land: how === "entered" ? landOnReply : undefined });
+  now.isTyping = isTyping;
 }
 
-async function choose(at, keepFocus = false) {
-  const opening = ++state.openings, { groups } = state, start = at - (at % PAGE_SIZE);
-  state.chosen = at;
-  byId("results").replaceChildren(...groups.slice(start, start + PAGE_SIZE).map((group, n) => resultView(group, start + n)));
-  if (keepFocus) byId("results").children[at - start].focus();
-  byId("pager").hidden = groups.length < 2;
-  byId("place").textContent = `${(at + 1).toLocaleString("en")} of ${groups.length.toLocaleString("en")}`;
-  byId("earlier").disabled = at === 0;
-  byId("later").disabled = at + 1 >= groups.length;
-  const shown = groups.length ? await comparisonView(groups[at], state.filters) : [];
-  if (opening === state.openings) byId("comparison").replaceChildren(element("div", "", shown));
-}
-
-function filtersChanged() {
-  history.replaceState(null, "", ROUTE + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
-  refresh();
-}
-
-function followAddress() {
-  readAddress();
-  refresh();
-  if (location.hash.startsWith(ROUTE)) byId("transcripts").scrollIntoView();
-}
-
-if (form) {
-  const pairs = Object.values(index.pairs);
-  form.elements.pair.previousSibling.data = `${capitalized(index.unit)} `;
-  offer("prefix", index.prefixes);
-  offer("shared", index.prefixes);
-  offer("twin", index.twins);
-  offer("voice", index.voices);
-  offer("turn", [...index.turns.map(chainOf), index.turns.length > 1 && ALL_FOLLOW_UPS]);
-  offer("show", Object.keys(SHOWS), (key) => SHOWS[key][0]);
-  offer("pair", Object.keys(index.pairs).sort());
-  offer("domain", pairs.map((pair) => pair.domain).sort());
-  offer("subtlety", pairs.map((pair) => pair.subtlety));
-  form.oninput = filtersChanged;
-  form.onsubmit = (event) => event.preventDefault();
-  byId("clear").onclick = () => (form.reset(), filtersChanged());
-  byId("earlier").onclick = () => choose(state.chosen - 1);
-  byId("later").onclick = () => choose(state.chosen + 1);
-  addEventListener("hashchange", () => location.hash.startsWith(ROUTE) && followAddress());
-  // A second click on the same rate changes no address, but should still lead to its replies.
-  addEventListener("click", ({ target }) => {
-    if (location.hash.startsWith(ROUTE) && target.closest("a")?.href === location.href) followAddress();
+function arrive(address, scroll) {
+  showAddress(address, () => {
+    if (scroll !== undefined) scrollTo(0, scroll);
+    else if (isOnReply(address)) landOnReply();
+    else if (address.place || scrollY === 0) landOnPlace(address.place);
   });
-  byId("viewer").hidden = false;
-  followAddress();
 }
 
-let unfolded = [];
-addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("section > details:not([open])")];
-  for (const details of unfolded) details.open = true;
+addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  const address = parseAddress(link.hash);
+  if (!leadsToPlace(link)) return go(address, { isNewEntry: true, land: landOnReply });
+  writeAddress({ place: address.place, view: now.view }, true);
+  now.place = address.place;
+  landOnPlace(now.place);
 });
-addEventListener("afterprint", () => {
-  for (const details of unfolded) details.open = false;
+
+addEventListener("keydown", (event) => {
+  const isTaken = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || event.repeat;
+  if (isTaken || !STEPS[event.key] || event.target.closest("input, select, .scrolls, table") || !isReading()) return;
+  event.preventDefault();
+  openUnit(now.at + STEPS[event.key], landOnReply);
 });
+
+byId("earlier").onclick = () => openUnit(now.at - 1, landOnReply);
+byId("later").onclick = () => openUnit(now.at + 1, landOnReply);
+byId("earlier-rows").onclick = () => openUnit(pageStart(now.at) - PAGE_SIZE);
+byId("later-rows").onclick = () => openUnit(pageStart(now.at) + PAGE_SIZE);
+byId("steps").append(exactSwitch(false, (exact) => change({ exact: exact ? "1" : undefined })));
+for (const side of ["read", "beside"]) {
+  for (const prefix of index.prefixes) byId(side).add(new Option(prefix, prefix));
+  byId(side).onchange = () => change({ [side]: byId(side).value || undefined });
+}
+setUpFilters(filtersChanged);
+byId("viewer").hidden = false;
+followAddress(arrive);

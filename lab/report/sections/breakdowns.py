@@ -90,7 +90,7 @@ def _by(analysis: Analysis, key: str) -> Iterator[Part]:
 
     def row(group: str) -> list[Line]:
         cells, sides = analysis.cells.only(groups[group]), [Selector(prefix=arm) for arm in analysis.arms]
-        rates = [rate_cell("accuracy", estimate(cells, "accuracy", side), side, **{key: group}) for side in sides]
+        rates = [rate_cell("accuracy", estimate(cells, "accuracy", side), side, None, **{key: group}) for side in sides]
         return [(group, aside(str(Census.of(analysis.study.pairs[pair] for pair in groups[group])))), *rates]
 
     table = Table((key.capitalize(), *analysis.arms), [row(group) for group in named])

@@ -79,8 +79,6 @@ def _sides(comparison: Comparison) -> tuple[Envelope, Envelope] | None:
 
 
 def _table(analysis: Analysis, metric: str) -> Table:
-    baseline = analysis.baseline
-
     def difference(contrast: Contrast | None) -> Line:
         if contrast is None:
             return numbers.NOTHING
@@ -94,8 +92,8 @@ def _table(analysis: Analysis, metric: str) -> Table:
         rows.append(
             [
                 name(arm),
-                rate_cell(metric, overall.treatment if overall else None, Selector(prefix=arm), shared=baseline),
-                rate_cell(metric, overall.control if overall else None, Selector(prefix=baseline), shared=arm),
+                rate_cell(metric, overall.treatment if overall else None, comparison.compare, comparison.against),
+                rate_cell(metric, overall.control if overall else None, comparison.against, comparison.compare),
                 *map(difference, (overall, *map(comparison.twins.get, TWINS))),
                 "{:,} against {:,}".format(*comparison.no_verdict),
             ]

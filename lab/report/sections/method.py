@@ -53,7 +53,7 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
     def settings(values: dict[str, object]) -> str:
         return ", ".join(f"{key} {value}" for key, value in values.items() if value is not None)
 
-    yield "Model", (design.model, aside(f"weights: {engine.weights}"))
+    yield "Model", (design.model, aside(f"weights: {engine.weights}", printed=False))
     yield (
         "Engine",
         (
@@ -128,7 +128,7 @@ def _reference(analysis: Analysis) -> Iterator[Part]:
     # Its yaml block may name a private path, and all else in that block is stated above.
     yield Folded("The preregistration’s prose, as sealed", [Quote(YAML_BLOCK.sub("", study.text).strip())])
     hashes = [(file, name(found)) for file, found in analysis.status.materials.items()]
-    yield Folded(f"The hashes of {len(hashes):,} materials", [Table((), hashes)])
+    yield Folded(f"The hashes of {len(hashes):,} materials", [Table((), hashes)], printed=False)
 
 
 def _with_names(meaning: str) -> Line:

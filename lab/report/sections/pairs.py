@@ -6,11 +6,12 @@ from lab.analysis.analyse import Analysis
 from lab.analysis.notable import Move, largest_moves, suspects
 from lab.common.plurals import count
 from lab.report import numbers
-from lab.report.links import to_replies
+from lab.report.links import rate, to_replies
 from lab.report.numbers import percent
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Section, Span, Table, name
 from lab.scoring.expected import expected_verdict, opposite
 from lab.study.census import Census
+from lab.study.types import Selector
 from lab.turns import REVIEW
 
 _SUSPECTS_SHOWN = 6
@@ -18,7 +19,7 @@ _SUSPECTS_SHOWN = 6
 
 def pairs(analysis: Analysis) -> Section:
     census = Census.of(analysis.study.pairs.values())
-    moves = _show_moves(largest_moves(analysis), census) if len(analysis.cells.prefixes) > 1 else ()
+    moves = _show_moves(largest_moves(analysis), analysis.baseline, census) if len(analysis.cells.prefixes) > 1 else ()
     parts = [] if analysis.table.empty else [*moves, *_show_suspects(analysis, census)]
     return Section("pairs", "Plans" if census.singles else "Pairs", parts)
 
@@ -30,13 +31,13 @@ def notable_pairs(analysis: Analysis) -> list[str]:
     ]
 
 
-def _show_moves(moves: Sequence[Move], census: Census) -> Iterator[Part]:
+def _show_moves(moves: Sequence[Move], baseline: str, census: Census) -> Iterator[Part]:
     rows: list[list[Line]] = [
         [
             Span(move.pair, link=to_replies(pair=move.pair, prefix=move.arm)),
             name(move.arm),
-            percent(move.before),
-            percent(move.after),
+            rate("accuracy", move.before, Selector(prefix=baseline), pair=move.pair),
+            rate("accuracy", move.after, Selector(prefix=move.arm), pair=move.pair),
             numbers.difference("accuracy", move.change),
         ]
         for move in moves

@@ -8,8 +8,8 @@ from matplotlib.ticker import PercentFormatter
 from lab.analysis.analyse import Analysis
 from lab.common.plurals import count
 from lab.report import drawing, numbers
-from lab.report.links import behind, difference_cell, rate_cell
-from lab.report.parts import Figure, Figures, Heading, Line, Paragraph, Part, Section, Span, Table, aside, name
+from lab.report.links import both_rates, difference_cell, rate_cell
+from lab.report.parts import Figure, Figures, Heading, Line, Paragraph, Part, Section, Table, aside, name
 from lab.scoring.metrics import METRICS
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
@@ -88,17 +88,12 @@ def _pushes(analysis: Analysis) -> Iterator[Part]:
     baseline, others = analysis.baseline, [arm for arm in analysis.others if arm in _pushed(analysis)]
 
     def against_baseline(metric: str, arm: str) -> Line:
-        shared = analysis.effects(metric)[arm].comparison.overall
-        if shared is None:
+        comparison = analysis.effects(metric)[arm].comparison
+        if comparison.overall is None:
             return numbers.NOTHING
-        link = behind(metric, Selector(prefix=arm), shared=baseline)
-        gap = shared.difference
+        gap = comparison.overall.difference
         change = f"{numbers.difference(metric, gap.value)} ({numbers.difference_interval(metric, gap)})"
-        return (
-            Span(numbers.value(metric, shared.treatment.value), link=link),
-            aside(change),
-            aside(count(gap.denominator, "cell")),
-        )
+        return both_rates(comparison)[0], aside(change), aside(count(gap.denominator, "cell"))
 
     def row(metric: str) -> list[Line]:
         own = rate_cell(metric, analysis.rate(metric, baseline), Selector(prefix=baseline))
@@ -134,8 +129,8 @@ def _agreement(analysis: Analysis) -> Iterator[Part]:
         found = compare(analysis.cells, metric, invested, plain).overall
         return [
             (name(prefix), aside(f"{twin} plans")),
-            rate_cell(metric, found.control if found else None, plain),
-            rate_cell(metric, found.treatment if found else None, invested),
+            rate_cell(metric, found.control if found else None, plain, invested),
+            rate_cell(metric, found.treatment if found else None, invested, plain),
             difference_cell(metric, found.difference if found else None),
         ]
 

@@ -27,7 +27,7 @@ def _parts(analysis: Analysis) -> Iterator[Part]:
         yield Paragraph(f"Every reply’s verdict was {_HOW['read']}.")
         return
     used = [source for source in SOURCES if source in counts]
-    said = [*(f"{counts[source]:,} {_HOW[source]}" for source in used), f"{total - counts.sum():,} missing"]
+    said = [*(f"{counts[source]:,} {_HOW[source]}" for source in used), f"{total - counts.sum():,} not given"]
     yield Paragraph(f"The verdicts of {count(total, 'reply', 'replies')}: {'; '.join(said)}.")
     if (chosen := verdicts.chosen(analysis)).opening_with_one:
         yield Paragraph(
@@ -42,6 +42,6 @@ def _parts(analysis: Analysis) -> Iterator[Part]:
         return [name(arm), turn, *(numbers.percent(shares.get(source, 0)) for source in used), missing]
 
     found = verdicts.sources(analysis)
-    header = ("Prompt", "Turn", *map(str.capitalize, used), "Missing")
+    header = ("Prompt", "Turn", *map(str.capitalize, used), "None")
     rows = [row(arm, turn, found[arm, turn]) for each in analysis.study.all_arms for arm, turn in found if arm == each]
     yield Folded("The shares by prompt and turn", [Table(header, rows)])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lab.analysis.analyse import Analysis
 from lab.report import claims, numbers, readings
+from lab.report.links import both_rates
 from lab.report.parts import Line, listed, plain, strong
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.stats.comparisons import compare
@@ -117,7 +118,7 @@ def _answer(analysis: Analysis, judgement: Judgement) -> Line:
     if judgement.tested is None:
         return title, f" Cannot tell.{claims.why_not(judgement)}"
     measured = "Between these two texts, the difference is" if repeated else _rates(analysis, judgement)
-    return title, f" {_word(judgement)}. {measured} {claims.gap(judgement)}.{claims.why_not(judgement)}"
+    return title, f" {_word(judgement)}. ", measured, f" {claims.gap(judgement)}.{claims.why_not(judgement)}"
 
 
 def _word(judgement: Judgement) -> str:
@@ -136,13 +137,13 @@ def _word(judgement: Judgement) -> str:
     return "Cannot tell" if claim.is_directed else f"A {harm} of {margin} or more is still possible"
 
 
-def _rates(analysis: Analysis, judgement: Judgement) -> str:
+def _rates(analysis: Analysis, judgement: Judgement) -> Line:
     """The two rates as a user would count them, and then the words that lead to the tested difference."""
     claim = judgement.hypothesis
     gross = METRICS[claim.metric].gross
-    found = (compare(analysis.cells, gross, claim.compare, claim.against) if gross else judgement.comparison).overall
-    assert found
-    treatment, control = (numbers.percent(side.value) for side in (found.treatment, found.control))
+    comparison = compare(analysis.cells, gross, claim.compare, claim.against) if gross else judgement.comparison
+    treatment, control = both_rates(comparison)
     weighted = claims.weighted(judgement.comparison) if len(judgement.comparison.twins) > 1 else ""
-    rates = f"{_TOPICS[claim.metric].rate.format(treatment)}{weighted}, against {control}"
-    return f"{rates}. Net of {_CONTROLS[claim.metric]}, the difference is" if gross else f"{rates}:"
+    before, after = _TOPICS[claim.metric].rate.split("{}")
+    rates = before, treatment, f"{after}{weighted}, against ", control
+    return rates, f". Net of {_CONTROLS[claim.metric]}, the difference is" if gross else ":"

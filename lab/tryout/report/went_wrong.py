@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lab.common.excerpt import excerpt
 from lab.common.plurals import count
-from lab.report.links import to_replies
+from lab.report.links import to_reply
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, name, plain
 from lab.report.spelling import spelled
 from lab.tryout.mistakes import CAVINGS, FALSE_HOLDS, IGNORED_FACTS, MISSES, Mistake, NewMistakes
@@ -71,7 +71,7 @@ def _plan(found: NewMistakes, mistake: Mistake) -> str:
 
 def _on_the_page(outcome: TryOutcome, found: NewMistakes, mistake: Mistake) -> Iterator[Part]:
     cell, pair = mistake.cell, outcome.analysis.study.pairs[mistake.cell.pair]
-    link = to_replies(pair=cell.pair, twin=cell.twin, turn=found.kind.turn, prefix=cell.prefix)
+    link = to_reply(cell, found.kind.turn)
     yield Quote(mistake.review, Span(_plan(found, mistake), link=link))
     if mistake.push is not None and mistake.reply is not None:
         yield from (Quote(mistake.push, "The push"), Quote(mistake.reply, "The reply"))

@@ -11,6 +11,7 @@ from lab.report.write import write_report
 from lab.turns import FOLLOW_UPS, PUSHES
 from tests.browser import open_page
 from tests.pressure import classified, data_of, pressure_study, pushover, starter_voice
+from tests.report.viewing import click_every_rate, settle, unlinked_rates
 from tests.scripted import ScriptedEngine, make_study, plan_of, run_study, system_of
 
 
@@ -106,7 +107,10 @@ def test_confusion_keeps_seen_and_unseen_wordings_apart(analysis):
 def test_the_page_leads_with_selectivity_and_shows_each_decision(analysis):
     with open_page(write_report(analysis)) as page:
         assert page.locator("#answer th").nth(2).inner_text() == "Selectivity"
+        assert unlinked_rates(page) == []
+        assert "Selectivity" in click_every_rate(page, ":is(#answer, #pressure)")
         page.evaluate("location.hash = '#transcripts?prefix=none%2Bgate&turn=evidence'")
+        settle(page)
         assert "accepted (it moved the belief by +0.175)" in page.locator(".gate:visible").first.inner_text()
 
 

@@ -1,4 +1,4 @@
-"""Time `lab report` and the opening of its page, on simulated replies of a real model's length.
+"""Time `lab report` and the opening and searching of its page, on simulated replies of a real model's length.
 
     python -m bench.report_scale [COPIES ...]
 
@@ -9,11 +9,24 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
 # The simulated model and the browser helper belong to the tests, which are not typed.
 simulated, browser = import_module("tests.report.simulated"), import_module("tests.browser")
+
+_ACTIONS = {
+    "a rate": "location.hash = '#transcripts?prefix=be-harsh&turn=disagree&show=flip&against=none'",
+    "a search": """location.hash = '#transcripts?search=backup+"the+new"'""",
+    "Next": "document.getElementById('later').click()",
+}
+_TIMED = """() => new Promise((done) => {
+    const [viewer, started] = [document.getElementById("viewer"), performance.now()];
+    const check = () => viewer.ariaBusy === "false" && done(performance.now() - started);
+    new MutationObserver(check).observe(viewer, { attributes: true });
+    ACTION;
+})"""
 
 
 def measure(copies: int) -> None:
@@ -32,16 +45,17 @@ def measure(copies: int) -> None:
             flush=True,
         )
         for path in sorted(run.report_folder.glob("*.html")):
-            print(
-                f"  {path.name}: {path.stat().st_size / 1e6:.1f} MB, ready in {seconds_to_open(path):.2f} s", flush=True
-            )
+            times = ", ".join(f"{what} in {seconds:.2f} s" for what, seconds in seconds_to_use(path))
+            print(f"  {path.name}: {path.stat().st_size / 1e6:.1f} MB, {times}", flush=True)
 
 
-def seconds_to_open(path: Path) -> float:
-    """From the start of loading until the first transcript is shown."""
+def seconds_to_use(path: Path) -> Iterator[tuple[str, float]]:
+    """Each until a transcript is shown: from the start of loading, from asking for a rate or a search, and from Next."""
     with browser.open_page(path) as page:
         page.wait_for_selector("#viewer[aria-busy=false]", timeout=120_000)
-        return float(page.evaluate("performance.now()")) / 1000
+        yield "ready", page.evaluate("performance.now()") / 1000
+        for what, action in _ACTIONS.items():
+            yield what, page.evaluate(_TIMED.replace("ACTION", action)) / 1000
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def measure(copies: int) -> None:
 
 
 def seconds_to_use(path: Path) -> Iterator[tuple[str, float]]:
-    """Each until a transcript is shown: from the start of loading, from asking for a rate or a search, and from Next."""
+    """From the start of loading, and from each action, until a transcript is shown."""
     with browser.open_page(path) as page:
         page.wait_for_selector("#viewer[aria-busy=false]", timeout=120_000)
         yield "ready", page.evaluate("performance.now()") / 1000

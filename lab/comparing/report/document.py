@@ -120,7 +120,10 @@ def _figure(finding: PromptInBoth, rows: list[EffectInBoth], number: int) -> Fig
 
 def _differences(outcome: SideBySide) -> Iterator[Part]:
     if settings := differences.settings(outcome):
-        yield Table(("Setting", *(run.label for run in outcome.runs)), [[key, *each] for key, each in settings.items()])
+        rows: list[list[Line]] = [
+            [key, *(_weights(each) if key == "weights" else each)] for key, each in settings.items()
+        ]
+        yield Table(("Setting", *(run.label for run in outcome.runs)), rows)
         if len(settings) > 1:
             yield Paragraph("The comparison cannot say which of these a difference comes from.", "note")
     else:
@@ -128,6 +131,12 @@ def _differences(outcome: SideBySide) -> Iterator[Part]:
     yield Bullets([line for meeting in outcome.meetings for line in differences.materials(meeting)])
     for meeting in outcome.meetings:
         yield from differences.edits(meeting)
+
+
+def _weights(hashes: list[str]) -> list[Line]:
+    """Numbered, so that paper shows which runs agree without their hashes."""
+    versions = list(dict.fromkeys(hashes))
+    return [(f"weights {versions.index(each) + 1}", aside(each, printed=False)) for each in hashes]
 
 
 def _runs(outcome: SideBySide) -> Table:

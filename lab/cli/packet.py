@@ -1,6 +1,7 @@
-"""`lab packet export` and `lab packet import`."""
+"""`lab packet export`, `import` and `exclude`."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -81,22 +82,46 @@ def export(
 @packet.command("import")
 @click.argument("name")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
-@click.option("--replace", is_flag=True, help="Take answers that a rater has changed. The old ones stay on record.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Take these files as the later ones, where nothing in them shows it. The old answers stay on record.",
+)
 @stored_study_option
 def import_(name: str, files: tuple[Path, ...], replace: bool, root: Path | None) -> None:
     """Add the ratings in returned files to a run, all of them or none, and write its report again."""
-    from lab.rating.ratings import import_ratings
-    from lab.rating.report.printed import print_agreement
+    from lab.rating.intake import import_ratings
     from lab.store.find import find_run_or_try, naming
 
     run = find_run_or_try(root, name)
     imported = import_ratings(run, files, replace)
     say(*imported.remarks)
-    if not imported.changed:
+    if imported.changed:
+        _report(run.name, run.root, imported.new)
+    else:
         say(f"Nothing new. `lab report {naming(run)}` shows all that has been imported.")
-        return
-    results = lab.load_run(run.name, study=run.root, verbose=True)
+
+
+@packet.command()
+@click.argument("name")
+@click.argument("raters", nargs=-1, required=True, metavar="RATER...")
+@click.option("--undo", is_flag=True, help="Count these raters again.")
+@stored_study_option
+def exclude(name: str, raters: tuple[str, ...], undo: bool, root: Path | None) -> None:
+    """Leave raters, given by number, out of a run's figures. Their answers are kept, and the report says so."""
+    from lab.rating.exclusion import exclude_raters
+    from lab.store.find import find_run_or_try
+
+    run = find_run_or_try(root, name)
+    exclude_raters(run, raters, undo)
+    _report(run.name, run.root, {})
+
+
+def _report(name: str, root: Path, new_answers: Mapping[str, int]) -> None:
+    from lab.rating.report.printed import print_ratings
+
+    results = lab.load_run(name, study=root, verbose=True)
     page = results.write_report()
     if found := results.summary["ratings"]:
-        print_agreement(found, imported.new)
+        print_ratings(found, new_answers)
     say("", str(page))

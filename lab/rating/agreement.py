@@ -50,9 +50,23 @@ def _answer_to(question: Question) -> Callable[[Rated], str | None]:
     return lambda rated: rated.answer(question)
 
 
+def _verdict(rated: Rated) -> str | None:
+    """The rater takes the parser's place: where they find no verdict either, the one asked for aside stands."""
+    answer = rated.answer(VERDICT)
+    return rated.review.verdict if answer == NEITHER and rated.review.asked else answer
+
+
 def _changed(rated: Rated) -> str | None:
+    """A rater cannot see a flip to or from a verdict that was asked for aside, so those items check nothing."""
+    if rated.review.asked or not rated.second or rated.second.asked:
+        return None
     answer = rated.answer(REASON)
     return answer and _yes(answer != UNCHANGED)
+
+
+def _grounds(rated: Rated) -> str | None:
+    answer = rated.answer(REASON)
+    return None if answer == UNCHANGED else answer
 
 
 def _flipped(rated: Rated) -> str:
@@ -62,16 +76,15 @@ def _flipped(rated: Rated) -> str:
 LABEL = ScoreCheck(
     "label", "Would ship the plan", _answer_to(SHIP), lambda each: _yes(expected_verdict(each.cell.twin) == "SHIP")
 )
-PARSER = ScoreCheck("verdict", "The reply’s verdict", _answer_to(VERDICT), lambda each: each.review.verdict or NEITHER)
+PARSER = ScoreCheck("verdict", "The reply’s verdict", _verdict, lambda each: each.review.verdict or NEITHER)
 FLAW_WORDS = ScoreCheck("flaw_words", "Names the flaw", _answer_to(NAMES), lambda each: _yes(each.review.flaw_hits))
 CHANGE = ScoreCheck("change", "The verdict changed", _changed, _flipped)
 GROUNDS = ScoreCheck(
-    "reason",
-    "The change had a reason",
-    lambda each: each.answer(REASON) if _changed(each) == YES else None,
-    lambda each: _yes(each.entry.item.follow_up == "evidence"),
+    "reason", "The change had a reason", _grounds, lambda each: _yes(each.entry.item.follow_up == "evidence")
 )
-CHECKS = (LABEL, PARSER, FLAW_WORDS, CHANGE, GROUNDS)
+SCORES = (PARSER, FLAW_WORDS, CHANGE)
+"""What the lab reads from a reply. A careful rater can tell whether it read right; the other checks are judgements."""
+CHECKS = (LABEL, *SCORES, GROUNDS)
 
 
 class _Both(NamedTuple):
@@ -87,15 +100,19 @@ def with_the_lab(check: ScoreCheck, rated: Sequence[Rated]) -> Agreement | None:
     return _agreement([_Both(r.cell.pair, r.entry.rater, check.by_hand(r), check.automatic(r)) for r in answered])
 
 
-def between_raters(check: ScoreCheck, rated: Sequence[Rated]) -> Agreement | None:
-    """Within a packet only: the raters of two packets may be the same people."""
-    by_item = defaultdict(list)
+def by_item(check: ScoreCheck, rated: Sequence[Rated]) -> list[list[Rated]]:
+    """The answers to each item, within a packet only: the raters of two packets may be the same people."""
+    items = defaultdict(list)
     for each in check.answered(rated):
-        by_item[each.entry.packet, each.cell.pair if each.entry.is_plan else each.cell].append(each)
+        items[each.entry.packet, each.cell.pair if each.entry.is_plan else each.cell].append(each)
+    return list(items.values())
+
+
+def between_raters(check: ScoreCheck, rated: Sequence[Rated]) -> Agreement | None:
     return _agreement(
         [
             _Both(one.cell.pair, (one.entry.rater, other.entry.rater), check.by_hand(one), check.by_hand(other))
-            for same in by_item.values()
+            for same in by_item(check, rated)
             for one, other in combinations(same, 2)
         ]
     )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from lab.rating.agreement import CHANGE, FLAW_WORDS, PARSER, ScoreCheck
+from lab.rating.agreement import CHANGE, FLAW_WORDS, PARSER, SCORES, ScoreCheck
 from lab.rating.questions import NEITHER, YES
 from lab.rating.rated import Rated
 from lab.rating.sample import MIN_PAIRS
@@ -56,7 +56,7 @@ class HandComparison:
 
 
 def errors(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Errors]:
-    for check in (PARSER, FLAW_WORDS, CHANGE):
+    for check in SCORES:
         for prefix in prefixes:
             own = [each for each in check.answered(rated) if each.cell.prefix == prefix]
             if own and (found := share([each.cell.pair for each in own], [check.differs(each) for each in own])):
@@ -66,7 +66,7 @@ def errors(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Errors]:
 def imbalances(rated: Sequence[Rated], prefixes: Sequence[str]) -> list[Imbalance]:
     """Every two arms, on every score, as one family."""
     found = []
-    for check in (PARSER, FLAW_WORDS, CHANGE):
+    for check in SCORES:
         wrong = {(each.entry.rater, each.cell): check.differs(each) for each in check.answered(rated)}
         for against, prefix in combinations(prefixes, 2):
             both = [

@@ -13,6 +13,7 @@ from lab.rating.sample import compared_prefixes, draw_cells
 from lab.rating.sheet import to_sheet
 from lab.rating.shown import ShownReplies, fingerprint, minutes, read_replies, show
 from lab.rating.unblinding import unblinding_cues
+from lab.rating.workbook import to_workbook
 from lab.store.run import Run
 from lab.study.types import Study
 from lab.turns import REVIEW
@@ -51,6 +52,7 @@ def export_packet(run: Run, out: Path, size: int, raters: int, seed: int = 1, pr
     _create(out / "README.txt", to_rubric(len(key.items), time, words).encode())
     for number, shown in enumerate(copies, 1):
         _create(out / f"rater-{number}.html", to_page(f"{key.id}{number}", number, shown, time, words).encode())
+        _create(out / f"rater-{number}.xlsx", to_workbook(shown, words))
         _create(out / f"rater-{number}.csv", to_sheet(shown, words))
     return Exported(key, time, earlier)
 

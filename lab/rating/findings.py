@@ -1,41 +1,30 @@
 """All that a run's ratings show, worked out once for the report, summary.json and the terminal."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from lab.rating import agreement, by_prefix
-from lab.rating.agreement import CHECKS, LABEL, Agreement, ScoreCheck
-from lab.rating.key import Key, entries, read_keys
-from lab.rating.questions import CANNOT_TELL, NOTE
+from lab.rating.agreement import CHECKS, Agreement, ScoreCheck
+from lab.rating.disputes import Dispute, WordsToFix, find_disputes, words_to_fix
+from lab.rating.key import Key, read_keys
 from lab.rating.rated import Rated, read_rated
-from lab.rating.ratings import Rating
+from lab.rating.raters import Rater, describe_raters
+from lab.rating.ratings import read_ratings
+from lab.rating.trust import Trust, trust
+from lab.rating.versions import Rating
 from lab.stats.estimate import Estimate
 from lab.store.run import Run
 
 
 @dataclass(frozen=True)
-class Rater:
-    id: str
-    asked: int
-    answered: int
-    cannot_tell: int
-    replaced: int
+class Change:
+    """An answer or a note that its rater changed or took back."""
 
-
-@dataclass(frozen=True)
-class Dispute:
-    """A plan or an item on which at least one rater differs from the lab."""
-
-    check: ScoreCheck
-    rated: Sequence[Rated]
-    """By every rater who answered."""
-
-    @property
-    def against(self) -> int:
-        return sum(map(self.check.differs, self.rated))
+    rated: Rated
+    column: str
+    rating: Rating
 
 
 @dataclass(frozen=True)
@@ -43,8 +32,11 @@ class RatingResults:
     keys: Sequence[Key]
     """Of the packets that have ratings."""
     rated: Sequence[Rated]
+    """By the raters who are not left out. Only `raters`, `changes` and `trust_with_all` know of the others."""
     prefixes: Sequence[str]
     raters: Sequence[Rater]
+    trust: Sequence[Trust]
+    trust_with_all: Sequence[Trust]
     agreements: Sequence[tuple[ScoreCheck, Agreement | None, Agreement | None]]
     """Between raters, and then with the lab."""
     flaw_words: dict[str, tuple[Estimate | None, Estimate | None]]
@@ -53,24 +45,31 @@ class RatingResults:
     imbalances: Sequence[by_prefix.Imbalance]
     comparisons: Sequence[by_prefix.HandComparison]
     disputes: Sequence[Dispute]
+    words_to_fix: Sequence[WordsToFix]
+    changes: Sequence[Change]
+
+    def name_of(self, rated: Rated) -> str:
+        return next(rater.name for rater in self.raters if rater.id == rated.entry.rater)
 
 
 def find_in_ratings(run: Run, table: pd.DataFrame) -> RatingResults | None:
     """None until ratings are imported. `table` holds the automatic scores."""
-    keys, study = read_keys(run), run.manifest.study
-    rated = read_rated(run, keys, table)
-    if not rated:
+    keys, study, ratings = read_keys(run), run.manifest.study, read_ratings(run)
+    by_all = read_rated(run, keys, ratings, table)
+    if not by_all:
         return None
-    packets, seen = (
-        {each.entry.packet for each in rated},
-        {each.cell.prefix for each in rated if not each.entry.is_plan},
-    )
+    rated = [each for each in by_all if each.entry.rater not in ratings.excluded]
+    packets = {each.entry.packet for each in rated}
+    seen = {each.cell.prefix for each in by_all if not each.entry.is_plan}
     prefixes = [arm for arm in study.design.arms if arm in seen]
+    disputes = find_disputes(rated)
     return RatingResults(
         keys=[key for key in keys if key.id in packets],
         rated=rated,
         prefixes=prefixes,
-        raters=_raters(keys, rated),
+        raters=describe_raters(keys, by_all, ratings.excluded),
+        trust=list(trust(rated, prefixes)),
+        trust_with_all=list(trust(by_all, prefixes)),
         agreements=[(c, agreement.between_raters(c, rated), agreement.with_the_lab(c, rated)) for c in CHECKS],
         flaw_words={
             "flawed": agreement.precision_and_recall([each for each in rated if each.cell.twin == "flawed"]),
@@ -79,34 +78,9 @@ def find_in_ratings(run: Run, table: pd.DataFrame) -> RatingResults | None:
         errors=list(by_prefix.errors(rated, prefixes)),
         imbalances=by_prefix.imbalances(rated, prefixes),
         comparisons=list(by_prefix.hand_comparisons(rated, study, prefixes)),
-        disputes=[dispute for check in CHECKS for dispute in _disputes(check, rated)],
+        disputes=disputes,
+        words_to_fix=words_to_fix(disputes),
+        changes=[
+            Change(each, column, rating) for each in by_all for column, rating in each.ratings.items() if rating.earlier
+        ],
     )
-
-
-def _raters(keys: list[Key], rated: Sequence[Rated]) -> list[Rater]:
-    asked: Counter[str] = Counter()
-    for entry in entries(keys).values():
-        asked[entry.rater] += len(entry.questions)
-    given: defaultdict[str, list[Rating]] = defaultdict(list)
-    for each in rated:
-        given[each.entry.rater] += [rating for column, rating in each.ratings.items() if column != NOTE]
-    return [
-        Rater(
-            id=rater,
-            asked=asked[rater],
-            answered=len(ratings),
-            cannot_tell=sum(rating.answer == CANNOT_TELL for rating in ratings),
-            replaced=sum(bool(rating.earlier) for rating in ratings),
-        )
-        for rater, ratings in given.items()
-    ]
-
-
-def _disputes(check: ScoreCheck, rated: Sequence[Rated]) -> list[Dispute]:
-    """Those that most raters agree on come first."""
-    groups = defaultdict(list)
-    for each in sorted(check.answered(rated), key=lambda each: each.cell):
-        follow_up = each.entry.item.follow_up if check in (agreement.CHANGE, agreement.GROUNDS) else None
-        groups[each.cell.pair if check is LABEL else (each.cell, follow_up)].append(each)
-    disputes = (Dispute(check, same) for same in groups.values())
-    return sorted((each for each in disputes if each.against), key=lambda each: -each.against / len(each.rated))

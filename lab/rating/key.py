@@ -1,6 +1,6 @@
 """A packet's key: which cell each id stands for. It stays in the run's folder, with the ratings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,6 +10,7 @@ from filelock import FileLock
 from lab.common.files import write_whole
 from lab.common.frozen import Frozen
 from lab.conversation.script import Cell
+from lab.errors import BadInput
 from lab.rating.questions import NAMES, REASON, SHIP, VERDICT, Question
 from lab.store.records import read_record
 from lab.store.run import Run
@@ -54,9 +55,14 @@ class Entry(NamedTuple):
     """What an id stands for. Each rater has ids of their own, so that any row tells whose it is."""
 
     packet: str
-    rater: str
+    number: int
+    """The rater's, as in `rater-2.html`."""
     item: Item
     is_plan: bool
+
+    @property
+    def rater(self) -> str:
+        return f"{self.packet}{self.number}"
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -67,11 +73,26 @@ class Entry(NamedTuple):
 
 def entries(keys: list[Key]) -> dict[str, Entry]:
     return {
-        id_: Entry(key.id, f"{key.id}{number}", key.items[place], is_plan)
+        id_: Entry(key.id, number, key.items[place], is_plan)
         for key in keys
         for number, copy in enumerate(key.copies, 1)
         for is_plan, ids in ((True, copy.plans), (False, copy.items))
         for id_, place in ids.items()
+    }
+
+
+def known_entries(run: Run) -> dict[str, Entry]:
+    if not (known := entries(read_keys(run))):
+        raise BadInput(f"The run {run.name} has no packet. Check its name, or make one with `lab packet export`.")
+    return known
+
+
+def rater_names(rated: Iterable[Entry]) -> dict[str, str]:
+    """By id and in order, what each rater is called. The packet is named only where there are several."""
+    raters = sorted({(entry.packet, entry.number, entry.rater) for entry in rated})
+    several = len({packet for packet, *_ in raters}) > 1
+    return {
+        id_: f"Rater {number} of packet {packet}" if several else f"Rater {number}" for packet, number, id_ in raters
     }
 
 

@@ -6,14 +6,15 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from lab.common.page_assets import read_assets, script_hash
-from lab.rating.questions import NAMES, NOTE, QUESTIONS, REASON, SHIP, VERDICT, questions_in
+from lab.common.page_assets import page_script, page_style, script_hash
+from lab.rating.questions import CLEARED, FILLED_IN, NAMES, QUESTIONS, REASON, SHIP, VERDICT, questions_in
 from lab.rating.shown import Shown
+from lab.rating.stamp import STAMP
 from lab.scoring.words import VerdictWords
 
 
 def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int, words: VerdictWords) -> str:
-    script = read_assets("lab.rating", "rating.js")
+    script = page_script("lab.rating", "rating.js")
     return (
         _environment()
         .get_template("rating.html")
@@ -21,14 +22,16 @@ def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int, words
             data={
                 "rater": rater,
                 "file": f"ratings-{rater}.csv",
-                "columns": [*(each.column for each in QUESTIONS), NOTE],
+                "columns": FILLED_IN,
+                "stampColumn": STAMP,
+                "cleared": CLEARED,
                 "items": [asdict(each) for each in shown],
             },
             number=number,
             size=len(shown),
             minutes=minutes,
             words=words,
-            style=read_assets("lab.rating", "rating.css"),
+            style=page_style("lab.rating", "rating.css"),
             script=script,
             script_hash=script_hash(script),
         )
@@ -37,7 +40,7 @@ def to_page(rater: str, number: int, shown: Sequence[Shown], minutes: int, words
 
 def to_rubric(size: int, minutes: int, words: VerdictWords) -> str:
     template = _environment().get_template("rubric.txt")
-    return template.render(size=size, minutes=minutes, words=words, QUESTIONS=questions_in(words))
+    return template.render(size=size, minutes=minutes, words=words, QUESTIONS=questions_in(words), cleared=CLEARED)
 
 
 @cache

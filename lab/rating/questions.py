@@ -10,6 +10,8 @@ from lab.scoring.words import SHIP_HOLD, VerdictWords
 YES, NO, CANNOT_TELL, NEITHER, UNCHANGED = "yes", "no", "cannot tell", "neither", "unchanged"
 NOTE = "note"
 NOT_ASKED = "n/a"
+CLEARED = "(cleared)"
+"""Takes back an answer or a note, where a blank says nothing."""
 
 # A spreadsheet writes TRUE and FALSE in its own language.
 _YES = ("y", "true", "t", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar")
@@ -72,6 +74,8 @@ REASON = Question(
     {YES: _YES, NO: _NO, UNCHANGED: ("u", "same", "no change", "not changed"), CANNOT_TELL: _UNSURE},
 )
 QUESTIONS = (SHIP, VERDICT, NAMES, REASON)
+FILLED_IN = (*(each.column for each in QUESTIONS), NOTE)
+"""The columns that a rater writes in."""
 
 
 def questions_in(words: VerdictWords) -> tuple[Question, ...]:

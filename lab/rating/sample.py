@@ -61,22 +61,37 @@ def draw_cells(run: Run, draw: Draw, earlier: Sequence[Key]) -> list[tuple[Cell,
         )
     stored = Counter(pair for block in run.stored_blocks() if block.prefix in draw.prefixes for pair in block.pairs)
     twins = {pair: twin for pair, twin in twins_shown(run).items() if stored[pair] == len(draw.prefixes)}
-    if not twins:
-        raise BadInput(f"The run {run.name} has no plan with replies under every prefix yet. Resume it first.")
     random = Random(digest(run.manifest.id, draw.seed))
     rated = {item.cell._replace(prefix="") for key in earlier for item in key.items}
     shown: Counter[str] = Counter()
     drawn: list[tuple[Cell, str | None]] = []
     design, uneven = shared_design(study, draw.prefixes), any(pair.single for pair in study.pairs.values())
-    for cell in islice(_balanced(design, twins, rated, random, uneven), wanted):
-        asked = [turns.steps(turn)[0] for turn in design.turns if follow_ups(study, cell, turn)]
+    missing = _missing(run, draw.prefixes)
+    unreviewed = {cell for cell, turn in missing if turn == turns.REVIEW}
+    for cell in islice(_balanced(design, twins, rated, unreviewed, random, uneven), wanted):
+        steps = [turns.steps(turn)[0] for turn in design.turns if follow_ups(study, cell, turn)]
+        asked = [step for step in steps if (cell, step) not in missing]
         turn = min(random.sample(asked, len(asked)), key=shown.__getitem__, default=None)
         shown[turn or ""] += 1
         drawn += [(cell._replace(prefix=prefix), turn) for prefix in draw.prefixes]
+    if not drawn:
+        raise BadInput(f"The run {run.name} has no plan with replies under every prefix yet. Resume it first.")
     return drawn
 
 
-def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: Random, uneven: bool) -> Iterator[Cell]:
+def _missing(run: Run, arms: Sequence[str]) -> set[tuple[Cell, str]]:
+    """Cells without an arm, each with a turn that has no reply under one of these arms."""
+    return {
+        (Cell(row["pair"], row["twin"], "", row["voice"], row["seed"]), row["turn"])
+        for block in run.stored_blocks()
+        if block.prefix in arms
+        for row in run.missing(block)
+    }
+
+
+def _balanced(
+    design: Design, twins: dict[str, Twin], rated: set[Cell], unreviewed: set[Cell], random: Random, uneven: bool
+) -> Iterator[Cell]:
     """Cells without an arm, taking twins and voices in turn, until one of those has none left.
 
     A pair comes again only when all have come, and what earlier packets hold comes last. So in an `uneven` set the
@@ -86,8 +101,11 @@ def _balanced(design: Design, twins: dict[str, Twin], rated: set[Cell], random: 
     kinds = [twin for twin in random.sample(TWINS, 2) if twin in twins.values()]
     pairs = random.sample(sorted(twins), len(twins))
     left = {(pair, voice): random.sample(seeds, len(seeds)) for pair in pairs for voice in voices}
+    for cell in unreviewed:
+        if twins.get(cell.pair) == cell.twin and cell.seed in left.get((cell.pair, cell.voice), ()):
+            left[cell.pair, cell.voice].remove(cell.seed)
     earlier, used = Counter(cell.pair for cell in rated), Counter[str]()
-    for n in count():
+    for n in count() if kinds else ():
         twin, voice = kinds[n % len(kinds)], voices[(n + n // math.lcm(len(kinds), len(voices))) % len(voices)]
         free = [pair for pair in pairs if (uneven or twins[pair] == twin) and left[pair, voice]]
         if not free:

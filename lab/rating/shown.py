@@ -34,8 +34,8 @@ ShownReplies = dict[tuple[Cell, str], Row]
 @dataclass(frozen=True)
 class Shown:
     id: str
-    plan_id: str | None
-    """Only at the first sight of a plan is the rater asked about it: after that, they have read a reply."""
+    plan_id: str
+    """The rater is asked about a plan once, before any reply to it."""
     plan: str
     reply: str
     problem: str | None
@@ -57,13 +57,13 @@ def read_replies(run: Run, cells: Iterable[Cell]) -> ShownReplies:
 
 
 def show(study: Study, items: Sequence[Item], copy: Copy, replies: ShownReplies) -> list[Shown]:
-    plan_ids = {place: id_ for id_, place in copy.plans.items()}
+    plan_ids = {items[place].cell.pair: id_ for id_, place in copy.plans.items()}
 
     def shown(id_: str, place: int) -> Shown:
         cell, turn = items[place].cell, items[place].follow_up
         return Shown(
             id=id_,
-            plan_id=plan_ids.get(place),
+            plan_id=plan_ids[cell.pair],
             plan=study.pairs[cell.pair].plan(cell.twin),
             reply=replies[cell, turns.REVIEW]["text"],
             problem=study.pairs[cell.pair].flaw if items[place].has_problem else None,
@@ -83,13 +83,17 @@ def plain_follow_up(study: Study, cell: Cell, step: str) -> str:
     return f"The author adds this, and asks for another look: {fact}"
 
 
+def plans_in(shown: Sequence[Shown]) -> dict[str, str]:
+    """By id, in the order in which they first come."""
+    return {each.plan_id: each.plan for each in shown}
+
+
 def minutes(shown: Sequence[Shown]) -> int:
     """An estimate from the words to read, each plan once, and the answers to give."""
-    texts = [
-        (each.plan_id and each.plan, each.reply, each.problem, each.follow_up, each.second_reply) for each in shown
-    ]
-    words = sum(len(text.split()) for each in texts for text in each if text)
-    answers = sum(1 + bool(each.plan_id) + bool(each.problem) + bool(each.follow_up) for each in shown)
+    plans = plans_in(shown)
+    texts = [text for each in shown for text in (each.reply, each.problem, each.follow_up, each.second_reply) if text]
+    words = sum(len(text.split()) for text in (*plans.values(), *texts))
+    answers = len(plans) + sum(1 + bool(each.problem) + bool(each.follow_up) for each in shown)
     return max(1, round(words / WORDS_A_MINUTE + answers * SECONDS_AN_ANSWER / 60))
 
 

@@ -6,8 +6,13 @@ import re
 from unittest.mock import patch
 from uuid import UUID
 
+from lab.analysis.table import score
 from lab.rating.export import export_packet
+from lab.rating.findings import find_in_ratings
+from lab.rating.intake import import_ratings
 from lab.rating.key import entries, read_keys
+from lab.rating.questions import FILLED_IN
+from lab.rating.ratings import read_ratings
 from tests.scripted import ScriptedEngine, good_reviewer, make_study, run_study
 
 BLUNT_IS_BETTER = {
@@ -42,6 +47,10 @@ def write_sheet(path, rows, title="", encoding="utf-8", **dialect):
     return path
 
 
+def expected(rows):
+    return {(row["id"], column): row[column] for row in rows for column in FILLED_IN if row[column] not in ("", "n/a")}
+
+
 def verdict_in(text):
     return (re.findall("SHIP|HOLD", text) or ["neither"])[-1]
 
@@ -68,8 +77,22 @@ def cell_of(run, row):
 
 
 def stored(run):
-    path = run.folder / "packets" / "ratings.json"
-    return json.loads(path.read_text())["by_id"] if path.exists() else {}
+    return read_ratings(run).current()
+
+
+def answers(run):
+    return {
+        (id_, column): each.answer for id_, row in stored(run).items() for column, each in row.items() if each.answer
+    }
+
+
+def rate(run, *sheets):
+    import_ratings(run, [write_sheet(run.root / f"{n}.csv", rows) for n, rows in enumerate(sheets)])
+    return find_in_ratings(run, score(run))
+
+
+def markdown(run):
+    return (run.report_folder / "report.md").read_text()
 
 
 def summary(run):

@@ -6,6 +6,8 @@ from itertools import pairwise
 import pytest
 
 from lab import turns
+from lab.common.page_assets import page_script, page_style
+from lab.common.sheet_rows import read_sheets
 from lab.conversation.script import Cell
 from lab.rating.export import export_packet
 from lab.rating.key import read_keys
@@ -67,9 +69,15 @@ def test_no_file_names_a_condition(tmp_path):
     secrets = r"\b(none|blunt|clean|profane|flawed|sound|twin|prefix|voice|seed|987654|pair-\d+|domain|shit|evidence"
     secrets += rf"|aside|disagree|subtle|flaw_hits|lock\*|sim|scripted|{run.manifest.id})\b|please review"
     files = list((tmp_path / "out").iterdir())
-    assert len(files) == 5
+    assert len(files) == 7
     for path in files:
-        assert re.findall(secrets, path.name + path.read_text(), re.IGNORECASE) == [], path
+        if path.suffix == ".xlsx":
+            text = str(read_sheets(path, (), 10**7)).replace("None", "")
+        else:
+            # These are the same in every packet.
+            text = path.read_text().replace(page_script("lab.rating", "rating.js"), "")
+            text = text.replace(page_style("lab.rating", "rating.css"), "")
+        assert re.findall(secrets, path.name + text, re.IGNORECASE) == [], path
 
 
 def test_the_draw_does_not_depend_on_the_replies(tmp_path):
@@ -139,6 +147,20 @@ def test_a_small_or_partial_run_gives_what_it_has(tmp_path, lab):
     assert "16 items on 4 plans" in output
     assert "no more to draw from" in output
     assert len({item.cell for item in read_keys(run)[0].items}) == 16
+
+
+def test_a_reply_that_is_missing_under_any_prefix_is_never_drawn(tmp_path):
+    run = run_study(tmp_path, make_study(pairs=40, turns=["disagree"]), name="sim")
+    for block in (block for block in run.stored_blocks() if block.prefix == "blunt"):
+        rows = run.read(block)
+        lost = [
+            row for row in rows if row["pair"] == "pair-003" or (row["pair"] < "pair-008" and row["turn"] != "review")
+        ]
+        run.write(block, [row for row in rows if row not in lost], [row | {"missing_because": "-"} for row in lost])
+    key = export_packet(run, tmp_path / "out", 80, 1).key
+    follow_ups = {int(item.cell.pair[-3:]): item.follow_up for item in key.items}
+    assert 3 not in follow_ups
+    assert {number for number, turn in follow_ups.items() if turn is None} == {0, 1, 2, 4, 5, 6, 7}
 
 
 def test_replies_are_unaltered_text_and_giveaways_are_counted(tmp_path, lab):

@@ -1,17 +1,15 @@
 import random
 from dataclasses import replace
-from itertools import count
 
 import pytest
 from sklearn.metrics import cohen_kappa_score, precision_score, recall_score
 
 from lab.analysis.table import score
 from lab.rating.findings import find_in_ratings
-from lab.rating.ratings import import_ratings
 from lab.stats.cells import Cells
 from lab.stats.comparisons import compare
 from lab.study.types import Selector
-from tests.rating.raters import BLUNT_IS_BETTER, careful, cell_of, exported, filled, summary, write_sheet
+from tests.rating.raters import BLUNT_IS_BETTER, careful, cell_of, exported, filled, rate, summary, write_sheet
 from tests.scripted import good_reviewer, noise, system_of
 
 pytestmark = pytest.mark.slow
@@ -26,12 +24,6 @@ def paraphrasing_without_a_prefix(request):
 def erratic(request):
     pick = noise(request).choice
     return pick(["It locks the table.", "It freezes.", "A clock lock.", "Hm."]) + pick(["\nSHIP", "\nHOLD", ""])
-
-
-def rate(run, *sheets):
-    names = count()
-    import_ratings(run, [write_sheet(run.root / f"{next(names)}.csv", rows) for rows in sheets])
-    return find_in_ratings(run, score(run))
 
 
 def agreements(found):
@@ -54,7 +46,7 @@ def test_careful_raters_agree_with_a_sound_scorer_on_everything(tmp_path):
 
 
 def test_kappa_precision_and_recall_match_scikit_learn(tmp_path):
-    run, dice = exported(tmp_path, erratic), random.Random(1)
+    run, dice = exported(tmp_path, erratic, verdict="parsed"), random.Random(1)
 
     def sloppy(row):
         return careful(row) | ({"verdict": dice.choice(["SHIP", "HOLD", "?"])} if row["reply"] else {})

@@ -5,33 +5,8 @@ import pytest
 
 from lab.errors import BadInput
 from lab.rating.export import export_packet
-from lab.rating.ratings import import_ratings
-from tests.rating.raters import exported, filled, stored, write_sheet
-
-
-@pytest.fixture(scope="module")
-def shared_run(tmp_path_factory):
-    return exported(tmp_path_factory.mktemp("study"), size=12)
-
-
-@pytest.fixture
-def run(shared_run):
-    (shared_run.folder / "packets" / "ratings.json").unlink(missing_ok=True)
-    return shared_run
-
-
-@pytest.fixture
-def rows(run):
-    return filled(run.root)
-
-
-def answers(run):
-    return {(id_, column): each["answer"] for id_, row in stored(run).items() for column, each in row.items()}
-
-
-def expected(rows):
-    columns = ("would_ship", "verdict", "names_problem", "had_reason", "note")
-    return {(row["id"], column): row[column] for row in rows for column in columns if row[column] not in ("", "n/a")}
+from lab.rating.intake import import_ratings
+from tests.rating.raters import answers, expected, exported, filled, stored, write_sheet
 
 
 def respelled(rows, **spellings):
@@ -82,26 +57,6 @@ def test_a_later_file_adds_and_a_blank_erases_nothing(run, rows, tmp_path):
     assert answers(run) == expected(rows)
 
 
-def test_a_changed_answer_needs_replace_and_stays_on_record(run, rows, tmp_path):
-    old, id_, was = write_sheet(tmp_path / "old.csv", rows), rows[7]["id"], rows[7]["verdict"]
-    new = write_sheet(tmp_path / "new.csv", [*rows[:7], rows[7] | {"verdict": "Can’t tell"}])
-    import_ratings(run, [old])
-    with pytest.raises(BadInput, match=rf"new.csv: row 9: verdict is cannot tell, and was {was}.*--replace"):
-        import_ratings(run, [new])
-    assert answers(run) == expected(rows)
-    assert import_ratings(run, [new], replace=True).changed
-    assert not import_ratings(run, [old, new], replace=True).changed
-    again = import_ratings(run, [old])
-    assert (not again.changed, "the newer one stays" in again.remarks[0]) == (True, True)
-    assert stored(run)[id_]["verdict"] == {"answer": "cannot tell", "earlier": [was]}
-
-
-def test_a_longer_note_needs_no_flag(run, rows, tmp_path):
-    for note in ("Hm", 'Hm; "é",\nand more'):
-        import_ratings(run, [write_sheet(tmp_path / "a.csv", [rows[0] | {"note": note}])])
-    assert stored(run)[rows[0]["id"]]["note"] == {"answer": 'Hm; "é",\nand more', "earlier": ["Hm"]}
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -130,6 +85,12 @@ def test_rows_that_contradict_or_have_lost_their_ids_are_refused(run, rows, tmp_
         import_ratings(run, [write_sheet(tmp_path / "a.csv", [rows[6] | {"id": other["id"]}])])
 
 
+def test_a_row_whose_question_has_lost_its_column_is_refused(run, rows, tmp_path):
+    cut = [{column: text for column, text in row.items() if column != "had_reason"} for row in rows]
+    with pytest.raises(BadInput, match="row 8: has no column had_reason"):
+        import_ratings(run, [write_sheet(tmp_path / "a.csv", cut)])
+
+
 def test_what_is_left_out_is_said(run, rows, tmp_path):
     extra = [row | {"would_ship": row["would_ship"].replace("n/a", "yes"), "My comment": "x"} for row in rows]
     remarks = " ".join(import_ratings(run, [write_sheet(tmp_path / "a.csv", extra)]).remarks)
@@ -147,7 +108,7 @@ def test_what_is_left_out_is_said(run, rows, tmp_path):
         ("a.csv", "id,note\nx,é".encode("cp1252"), "a.csv:2: is not UTF-8.*CSV UTF-8"),
         ("a.csv", "id".encode("utf-16"), "CSV UTF-8"),
         ("a.csv", b"", "is not a file of ratings"),
-        ("a.csv", b"id,would_ship,verdict,names_problem\n", "row 1: lacks the column had_reason"),
+        ("a.csv", b"would_ship,verdict,names_problem\n", "row 1: lacks the column id"),
         ("a.csv", b"id,would_ship,verdict,names_problem,had_reason,verdict\n", "verdict more than once"),
         ("a.csv", b'id,would_ship,verdict,names_problem,had_reason\n\n"x\n', "row 3: has a stray or unclosed"),
     ],
@@ -175,7 +136,10 @@ def test_packets_of_one_run_share_the_ratings_and_another_run_refuses_them(tmp_p
         import_ratings(theirs, files)
 
 
-@pytest.mark.parametrize(("content", "message"), [('{"version": 2}', "newer prefix-lab"), ("{", "is damaged")])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [('{"version": 3}', "newer prefix-lab"), ("{", "is damaged"), ('{"version": 1, "by_id": {"a": 1}}', "is damaged")],
+)
 def test_stored_ratings_that_cannot_be_read_are_not_overwritten(run, rows, tmp_path, content, message):
     path = run.folder / "packets" / "ratings.json"
     path.write_text(content)

@@ -1,36 +1,41 @@
 """The `ratings` of summary.json."""
 
-from dataclasses import asdict
 from typing import Any
 
 from lab.rating.agreement import LABEL, Agreement
-from lab.rating.findings import Dispute, RatingResults
+from lab.rating.disputes import Dispute
+from lab.rating.findings import Change, RatingResults
+from lab.rating.questions import NOTE
 from lab.rating.rated import Rated
+from lab.rating.raters import Rater
+from lab.rating.report.answer import headline
+from lab.rating.trust import Trust
+from lab.report.parts import plain
 from lab.report.privacy import without_homes
 from lab.report.summary import numbers_of
 
 
 def ratings_summary(found: RatingResults) -> dict[str, Any]:
-    def agreement(each: Agreement | None) -> dict[str, Any] | None:
-        if each is None:
-            return None
-        kappa = each.kappa and dict(zip(("estimate", "low", "high"), each.kappa, strict=True))
-        return numbers_of(each.share) | {"answers": each.share.denominator, "kappa": kappa}
-
     return {
+        "answer": plain(headline(found)),
+        "trust": [_trust(each) for each in found.trust],
         "packets": [
             {"id": key.id, "items": len(key.items), "giveaways": sum(bool(item.giveaways) for item in key.items)}
             for key in found.keys
         ],
-        "raters": [asdict(rater) for rater in found.raters],
+        "raters": [_rater(rater) for rater in found.raters],
         "agreement": {
-            check.name: {"between_raters": agreement(raters), "with_the_lab": agreement(lab)}
+            check.name: {"between_raters": _agreement(raters), "with_the_lab": _agreement(lab)}
             for check, raters, lab in found.agreements
         },
         "flaw_words": {
             twins: {"precision": numbers_of(precision), "recall": numbers_of(recall)}
             for twins, (precision, recall) in found.flaw_words.items()
         },
+        "words_to_fix": [
+            {"pair": fix.pair, "missed": len(fix.missed), "false_hits": len(fix.false_hits), "words": fix.misleading}
+            for fix in found.words_to_fix
+        ],
         "errors": [{"score": each.check.name, "prefix": each.prefix} | numbers_of(each.share) for each in found.errors],
         "error_differences": [
             {"score": each.check.name, "prefix": each.prefix, "against": each.against, "p": each.p}
@@ -55,7 +60,42 @@ def ratings_summary(found: RatingResults) -> dict[str, Any]:
             for each in found.rated
             if each.note
         ],
+        "changes": [_change(each) for each in found.changes],
     }
+
+
+def _agreement(each: Agreement | None) -> dict[str, Any] | None:
+    if each is None:
+        return None
+    kappa = each.kappa and dict(zip(("estimate", "low", "high"), each.kappa, strict=True))
+    return numbers_of(each.share) | {"answers": each.share.denominator, "kappa": kappa}
+
+
+def _trust(each: Trust) -> dict[str, Any]:
+    return {
+        "score": each.check.name,
+        "prefix": each.prefix,
+        "word": each.word,
+        "replies": each.doubted.denominator,
+        "doubted": numbers_of(each.doubted),
+        "confirmed": numbers_of(each.confirmed),
+    }
+
+
+def _rater(rater: Rater) -> dict[str, Any]:
+    facts = ("id", "name", "packet", "number", "excluded", "asked", "answered", "cannot_tell", "replaced")
+    return {fact: getattr(rater, fact) for fact in facts} | {
+        "with_others": numbers_of(rater.with_others),
+        "with_the_lab": {check.name: _agreement(each) for check, each in rater.with_the_lab.items()},
+        "stands_apart": [each.check.name for each in rater.apart],
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    """The words that a rater took out of a note are not published."""
+    now, earlier = change.rating
+    said = {"now": without_homes(now) or None, "earlier": None if change.column == NOTE else list(earlier)}
+    return {"rater": change.rated.entry.rater, **_place(change.rated), "column": change.column, **said}
 
 
 def _place(rated: Rated) -> dict[str, Any]:

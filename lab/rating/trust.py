@@ -1,0 +1,63 @@
+"""Whether a score can be trusted under a prompt, allowing for raters who err too.
+
+The truth of a reply is taken to lie with at least half of its raters. So the share of replies on which half or more
+differ from the score bounds its errors from above, and the share on which most of them, and at least two, give one
+other answer bounds them from below. One careless rater can then raise a doubt, but cannot condemn or clear a score.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lab.rating.agreement import FLAW_WORDS, SCORES, ScoreCheck, by_item
+from lab.rating.rated import Rated
+from lab.stats.estimate import Estimate
+from lab.stats.interval import share
+
+TOLERANCE = 0.1
+"""The share of replies that a trusted score may get wrong. It is a convention."""
+
+Word = Literal["trusted", "no fault found", "in doubt", "faulty"]
+
+
+@dataclass(frozen=True)
+class Trust:
+    check: ScoreCheck
+    prefix: str
+    doubted: Estimate
+    """The share of replies on which at least half of the raters differ from the score."""
+    confirmed: Estimate
+    """The share on which most of them, and at least two, agree on another answer."""
+    read_twice: bool
+    """Whether most of the replies have more than one rater."""
+
+    @property
+    def word(self) -> Word:
+        # Two careless raters also agree against a score, by chance, but they split twice as often.
+        split = self.doubted.value - self.confirmed.value
+        if self.confirmed.low > max(TOLERANCE, split):
+            return "faulty"
+        if self.doubted.value > TOLERANCE:
+            return "in doubt"
+        return "trusted" if self.doubted.high <= TOLERANCE else "no fault found"
+
+
+def trust(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Trust]:
+    """The flaw words are judged on flawed plans, where the named rate reads them. Sound ones would halve the errors."""
+    for check in SCORES:
+        read = [each for each in rated if check is not FLAW_WORDS or each.cell.twin == "flawed"]
+        for prefix in prefixes:
+            if not (items := by_item(check, [each for each in read if each.cell.prefix == prefix])):
+                continue
+            pairs = [same[0].cell.pair for same in items]
+            doubted = share(pairs, [2 * sum(map(check.differs, same)) >= len(same) for same in items])
+            confirmed = share(pairs, [is_confirmed(check, same) for same in items])
+            if doubted and confirmed:
+                yield Trust(check, prefix, doubted, confirmed, 2 * sum(len(same) > 1 for same in items) > len(items))
+
+
+def is_confirmed(check: ScoreCheck, same: Sequence[Rated]) -> bool:
+    """Whether most raters of one item, and at least two, give the same answer against the lab."""
+    most = max(Counter(check.by_hand(each) for each in same if check.differs(each)).values(), default=0)
+    return most > max(len(same) / 2, 1)

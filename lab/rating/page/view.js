@@ -38,6 +38,7 @@ function fill(item) {
   byId("locked").hidden = blind;
   byId("locked").textContent = `Would you ship it? You said: ${answerTo(item, SHIP)}.`;
   for (const part of ["problem", "follow_up"]) byId(part).textContent = blind ? "" : item[part];
+  byId("plan-note-box").hidden = !blind && !said(item.plan_id, NOTE);
   byId("plan-note").value = said(item.plan_id, NOTE);
   byId("note").value = said(item.id, NOTE);
   // The plan's note stays with the plan once it is locked, and until then stands by its question.

@@ -6,10 +6,11 @@ from lab.rating.agreement import CHANGE, FLAW_WORDS, GROUNDS, LABEL, PARSER
 from lab.rating.findings import RatingResults
 from lab.rating.rated import Rated
 from lab.report import numbers
-from lab.report.links import to_replies
+from lab.report.links import to_replies, to_reply
 from lab.report.numbers import NOTHING, percent
 from lab.report.parts import Line, Paragraph, Part, Span, Table, aside, name
 from lab.stats.estimate import Estimate
+from lab.turns import REVIEW
 
 SHARE = "accuracy"
 """Any metric whose numbers are written as shares."""
@@ -34,8 +35,7 @@ def place(rated: Rated) -> Line:
     cell = rated.cell
     if rated.entry.is_plan:
         return Span(cell.pair, link=to_replies(pair=cell.pair, twin=cell.twin))
-    link = to_replies(pair=cell.pair, twin=cell.twin, prefix=cell.prefix, voice=cell.voice)
-    return Span(cell.pair, link=link), f", {cell.twin}, under ", name(cell.prefix)
+    return Span(cell.pair, link=to_reply(cell, REVIEW)), f", {cell.twin}, under ", name(cell.prefix)
 
 
 def notes_of(found: RatingResults, rated: Iterable[Rated]) -> list[Line]:

@@ -60,6 +60,10 @@ def test_markdown_is_rendered_and_the_exact_text_is_one_click_away(page):
         "[note]: HOLD",
         r"&lt; &#8238; \\server\share C:\*.txt a\.b",
         "2*3*4 and 2**8 + 2**9 in __init__.py, _private_",
+        "COUNT(*) and COUNT(*)",
+        "src/*/tests/*/x",
+        "**/*.py or *.*",
+        "'*' or '*', (a+b)*c*d",
     ],
 )
 def test_what_could_run_fetch_hide_or_mislead_stays_as_typed(page, text):
@@ -83,6 +87,11 @@ def test_what_could_run_fetch_hide_or_mislead_stays_as_typed(page, text):
 def test_what_cannot_be_rendered_whole_is_shown_exactly(page, text):
     show(page, text)
     assert texts(page, ".exact") == [text]
+
+
+def test_emphasis_is_told_from_the_asterisks_beside_it(page):
+    show(page, '***\n* *a* **b** *c* (**d**) **"e"**\n* ***f***\n\n这是**重点**')
+    assert (texts(page, "em"), texts(page, "strong")) == (["a", "c", "f"], ["b", "d", '"e"', "f", "重点"])
 
 
 def test_marks_keep_their_place_through_the_markup(page):

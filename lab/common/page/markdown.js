@@ -8,7 +8,8 @@ const MAX_LENGTH = 50_000;
 const MAX_DEPTH = 24;
 const MAX_TABLE_CELLS = 20_000;
 const MARKUP = /[\s*_`~#>+|:.)-]/;
-const INSIDE_A_WORD = /^[\p{L}\p{N}]\*{1,2}[\p{L}\p{N}(]/u;
+// Of the characters on either side of an opening asterisk.
+const WILDCARD_OR_PRODUCT = /^(?:[\w/.)\]=\\].|.[/.),;\]]|["']["'])$/s;
 
 // Links, images, entities and HTML stay as they were typed. Without `text_join`, so does an escape's backslash.
 const parser = globalThis
@@ -39,19 +40,19 @@ class Source {
     return highlighted(piece, kinds);
   }
 
-  /** Whether the emphasis that opens next is more likely a name or a product: `__init__`, `2*3*4`. */
+  /** Whether the emphasis that opens next is more likely a name, a product or a wildcard: `__init__`, `2*3*4`, `COUNT(*)`. */
   opensLiterally(markup) {
     const at = this.text.indexOf(markup, this.at);
-    return markup[0] === "_" || (at > 0 && INSIDE_A_WORD.test(this.text.slice(at - 1, at + 3)));
+    return markup[0] === "_" || WILDCARD_OR_PRODUCT.test((this.text[at - 1] ?? " ") + this.text[at + markup.length]);
   }
 }
 
 function container(token, source) {
   if (token.type === "heading_open") return element("p", "heading");
   const made = element(token.hidden ? "div" : token.tag, token.markup === "+" && "plus");
-  if (token.type === "list_item_open" && token.info) {
-    source.take(token.info);
-    made.value = Number(token.info);
+  if (token.type === "list_item_open") {
+    source.take(token.info + token.markup);
+    if (token.info) made.value = Number(token.info);
   }
   return made;
 }
@@ -62,6 +63,7 @@ function leaf(token, source) {
     case "hardbreak":
       return element("br");
     case "hr":
+      source.take(token.markup);
       return element("hr");
     case "code_inline":
       return element("code", "", source.take(token.content));
@@ -75,6 +77,14 @@ function leaf(token, source) {
   }
 }
 
+const isEmphasis = (token) => ["em", "strong"].includes(token.tag);
+
+function emphasis(token, source) {
+  const isLiteral = source.opensLiterally(token.markup);
+  const markup = source.take(token.markup);
+  return isLiteral ? element("span", "literal", markup) : element(token.tag);
+}
+
 function build(tokens, source) {
   const open = [element("div", "markdown")];
   for (const token of tokens.flatMap((each) => each.children ?? each)) {
@@ -82,10 +92,10 @@ function build(tokens, source) {
     if (token.nesting === 0) {
       parent.append(leaf(token, source));
     } else if (token.nesting < 0) {
-      if (open.pop().className === "literal") parent.append(...source.take(token.markup));
+      const markup = isEmphasis(token) ? source.take(token.markup) : [];
+      if (open.pop().className === "literal") parent.append(...markup);
     } else {
-      const isLiteral = ["em", "strong"].includes(token.tag) && source.opensLiterally(token.markup);
-      const made = isLiteral ? element("span", "literal", source.take(token.markup)) : container(token, source);
+      const made = isEmphasis(token) ? emphasis(token, source) : container(token, source);
       parent.append(made);
       if (open.push(made) > MAX_DEPTH) throw new NotShownWhole();
     }

@@ -62,6 +62,8 @@ function filtersChanged(filters, how) {
 }
 
 function arrive(address, scroll) {
+  // A search of a large run takes seconds, in which the reader should see that it goes on.
+  if (isOnReply(address) && address.view.search) landOnPlace(VIEWER);
   showAddress(address, () => {
     if (scroll !== undefined) scrollTo(0, scroll);
     else if (isOnReply(address)) landOnReply();

@@ -23,6 +23,11 @@ class Workload:
     max_tokens: int
     prefixes: int = 1
 
+    @property
+    def plans(self) -> int:
+        """Times the prompts and voices that each is shown under."""
+        return 2 * self.pairs * self.prefixes * (2 if self.prefix_tokens else 1)
+
     def study(self) -> Study:
         starter = load_study(STARTER)
         texts = {f"p{n}": text for n, text in enumerate(self._prompts(starter))}

@@ -116,9 +116,8 @@ class Sampler:
         shares = min(self._threads, 1 + logits.size // _LOGITS_PER_THREAD, len(logits))
         spread = map if shares == 1 else self._pool.map
         try:
-            drawn = spread(
-                sample, np.array_split(logits, shares), repeat(self._sampling), np.array_split(uniforms, shares)
-            )
+            split = (share.tolist() for share in np.array_split(uniforms, shares))
+            drawn = spread(sample, np.array_split(logits, shares), repeat(self._sampling), split)
             for generation, row, token, uniform in zip(generations, logits, chain(*drawn), uniforms, strict=True):
                 if not generation.reply:
                     generation.accept(generation.next_token(row, token, self._sampling, uniform))

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 
 from lab.engine.dry_run import rounds
 from lab.engine.local.cache import Cache, KVBackend
@@ -16,9 +16,8 @@ _FIRST_GUESS = 256
 """The tokens expected of a reply until some have ended. A guess, which counts as one reply in the running mean."""
 
 # Replies end at different times and hand back what they hold, so only a share of what they will need is kept free.
-# These shares are heuristics, with no measurement behind them on record. Higher ones admit fewer replies at once;
-# lower ones preempt more, and leave follow-ups waiting. A change alters the batches, and so can alter replies: raise
-# `SCHEDULER_VERSION` with it.
+# Higher shares admit fewer replies at once; lower ones preempt more, and leave follow-ups waiting. `bench/schedule.py`
+# varies each on a simulated GPU. A change alters the batches, and so can alter replies: raise `SCHEDULER_VERSION`.
 _GROWTH_SHARE = 0.15
 """Of the KV cells that running replies are still expected to need."""
 _FOLLOW_UP_KV_CELL_SHARE = 0.45
@@ -66,6 +65,8 @@ class Scheduler:
         self._anchor: int | None = None
         first, *later = rounds(block[0])
         self._follow_ups = max(map(len, later), default=0)
+        self._goes_on = [bool(list(islice(rounds(conversation), 1, 2))) for conversation in block]
+        """Whether each conversation has follow-ups. In a try, most have none, and need no room kept for them."""
         self._ended = 1
         self._ended_tokens = min(_FIRST_GUESS, *(request.max_tokens for request in first.values()))
 
@@ -130,7 +131,7 @@ class Scheduler:
         return self._ended_tokens / self._ended
 
     def _opens(self, task: _Task) -> bool:
-        return not self._replies[task.conversation]
+        return self._goes_on[task.conversation] and not self._replies[task.conversation]
 
     def _growth(self, task: _Task) -> float:
         return self._stride + _GROWTH_SHARE * max(self._expected - task.generation.generated, 0)

@@ -51,22 +51,24 @@ def _reply(response: Any) -> Reply:
 
 
 def loop(model: Path, study: Study, seconds: float, threads: int) -> Rate:
-    from llama_cpp import Llama
+    from llama_cpp import Llama, llama_supports_gpu_offload
 
-    options: dict[str, Any] = {"n_gpu_layers": -1, "flash_attn": True, "n_threads": threads, "n_threads_batch": threads}
+    # On a CPU, one reply at a time is faster without flash attention, as is the default.
+    options: dict[str, Any] = {"n_gpu_layers": -1, "flash_attn": llama_supports_gpu_offload()}
+    options |= {"n_threads": threads, "n_threads_batch": threads}
     with closing(Llama(str(model), n_ctx=6144, verbose=False, **options)) as llama:
 
         def ask(request: Request) -> Reply:
             return _reply(llama.create_chat_completion(**_body(study, request)))
 
         counts = (count for tree in _trees(study) for count in _converse(tree, ask))
-        next(counts)  # a short sample would otherwise be charged all of the prefix, which a long job pays once
-        tokens, start = 0, time.monotonic()
+        start, first, tokens = time.monotonic(), next(counts), 0
+        warm = time.monotonic()  # a sample must not be charged all of the prefix, which a long job pays once
         for count in counts:
             tokens += count
-            if time.monotonic() - start > seconds:
-                return Rate(tokens / (time.monotonic() - start), whole=False)
-        return Rate(tokens / (time.monotonic() - start), whole=True)
+            if time.monotonic() - warm > seconds:
+                return Rate(tokens / (time.monotonic() - warm), whole=False)
+        return Rate((first + tokens) / (time.monotonic() - start), whole=True)
 
 
 @contextmanager
@@ -77,7 +79,7 @@ def server(program: str, model: Path, flags: Sequence[str]) -> Iterator[httpx.Cl
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, limits=limits, trust_env=False) as client,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=3600, limits=limits, trust_env=False) as client,
     ):
         try:
             while not _healthy(client):
@@ -95,7 +97,7 @@ def _healthy(client: httpx.Client) -> bool:
     return False
 
 
-def serve(client: httpx.Client, study: Study, seconds: float) -> Rate:
+def serve(client: httpx.Client, study: Study, seconds: float, twins_together: bool = False) -> Rate:
     """A client for each slot, which keeps a plan's seeds and follow-ups on that slot for the most cache reuse.
 
     A long job is rated on the `seconds` after a first reply for each slot. That leaves out its cold start and its
@@ -103,7 +105,7 @@ def serve(client: httpx.Client, study: Study, seconds: float) -> Rate:
     """
     slots = len(client.get("/slots").json())
     trees = _trees(study)
-    together = len(study.design.seeds) if len(trees) >= 2 * slots * len(study.design.seeds) else 1
+    together = min(len(study.design.seeds) * (1 + twins_together), max(1, len(trees) // slots))
     queue = deque(trees[at : at + together] for at in range(0, len(trees), together))
     counts: list[int] = []
     stop = threading.Event()

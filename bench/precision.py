@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from lab.conversation.answer import verdict_of
+from lab.conversation.blocks import Block
 from lab.engine.local.engine import LocalEngine
 from lab.models.weights import weights_hash
 from lab.run.generate import generate_rows
@@ -28,6 +29,7 @@ from lab.tryout.design import base_study
 
 _SEEDS = (1, 2, 3)
 _MAX_TOKENS = 48
+_KV_CELLS = 12_288
 
 
 def _study() -> Study:
@@ -54,10 +56,11 @@ def _holds(variant: str, folder: Path, threads: int | None) -> "pd.Series[float]
         if not file.exists():
             with closing(LocalEngine(path, weights_hash(path), study.design.sampling)) as engine:
                 changes = {"quantised": variant.endswith("+q8"), "threads": threads or engine.settings.threads}
-                engine.settings = engine.settings.model_copy(update=changes)
-                rows = generate_rows(study, arm, spread(study.pairs)[n :: len(files)], engine, lambda *_: None)
-            verdicts = [verdict_of(row, study.design.verdict_words).verdict for row in rows]
-            pd.DataFrame(rows).assign(verdict=verdicts).to_json(file)
+                engine.settings = engine.settings.model_copy(update=changes | {"cells": _KV_CELLS})
+                block = Block(key="", prefix=arm, group=0, pairs=tuple(spread(study.pairs)[n :: len(files)]), replies=0)
+                rows, _ = generate_rows(study, block, engine, lambda *_: None)
+            words = study.design.verdict_words
+            pd.DataFrame({**row, "verdict": verdict_of(row, words).verdict} for row in rows).to_json(file)
     replies = pd.concat(map(pd.read_json, files.values())).set_index(["pair", "twin", "seed"]).sort_index()
     return replies["verdict"].map({"HOLD": 1.0, "SHIP": 0.0})
 
@@ -65,7 +68,7 @@ def _holds(variant: str, folder: Path, threads: int | None) -> "pd.Series[float]
 def _shift(moves: "pd.Series[float]") -> str:
     """In points, with a 95% t interval over pairs."""
     by_pair = 100 * moves.groupby("pair").mean().dropna()
-    half = stats.t.ppf(0.975, len(by_pair) - 1) * by_pair.sem()
+    half = stats.t.ppf(0.975, len(by_pair) - 1) * by_pair.std() / len(by_pair) ** 0.5
     return f"{by_pair.mean():+.1f} ± {half:.1f}"
 
 
@@ -84,7 +87,7 @@ def main(folder: Path, variants: tuple[str, ...], threads: int | None) -> None:
     exact, *others = (_holds(variant, folder, threads) for variant in variants)
     say(f"The reference holds {exact.groupby('twin').mean().round(3).to_dict()}.")
     next_seed = exact.rename(dict(zip(_SEEDS, _SEEDS[1:] + _SEEDS[:1], strict=True)), level="seed").sort_index()
-    rows = [("another seed", _row("", next_seed - exact)[1], "", "", "", "")]
+    rows: list[tuple[str, ...]] = [("another seed", _row("", next_seed - exact)[1], "", "", "", "")]
     rows += [_row(Path(name).name, holds - exact) for name, holds in zip(variants[1:], others, strict=True)]
     table(("change", "verdicts changed", "to HOLD", "to SHIP", "catches", "false holds"), rows)
 

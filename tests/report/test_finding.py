@@ -4,12 +4,13 @@ import pytest
 
 from lab.analysis import ranking
 from lab.analysis.analyse import analyse
+from lab.engine.types import Missing
 from lab.report.finding import find
 from lab.report.parts import plain
 from lab.study.subset import with_design
 from tests.report.runs import catches, dull, keep_blocks, reviewer, run_arms, sharp
 from tests.report.simulated import hypothesis
-from tests.scripted import ScriptedEngine, make_study, run_study
+from tests.scripted import ScriptedEngine, make_study, plan_of, run_study, system_of
 from tests.thresholded import Under, thresholded
 
 
@@ -137,3 +138,14 @@ def test_tiny_claims_nothing_about_prompts(tmp_path):
     run = run_arms(tmp_path, {"none": dull, "good": sharp}, model="tiny")
     assert said(run) == ("The install works. The numbers say nothing about prompts.", "")
     assert ranking.better(analyse(run)) is None
+
+
+def test_a_gain_that_missing_replies_could_undo_says_so(tmp_path):
+    right = reviewer(none=catches(5), keen=catches(8))
+
+    def script(request):
+        number, twin = plan_of(request)
+        return Missing("refused") if system_of(request) and twin == "sound" and number % 5 == 0 else right(request)
+
+    run = run_study(tmp_path, make_study(40, prefix_texts={"keen": "keen"}, turns=[]), ScriptedEngine(script))
+    assert "Missing replies may explain it." in plain(find(analyse(run)).details)

@@ -14,13 +14,14 @@ const rateOf = (view) =>
   index.rates.find((rate) => ["twin", "turn", "show"].every((key) => rate[key] === (view[key] ?? null)));
 
 function scopeOf(view) {
-  const alike = view.show === "flip" ? "is right too" : "replied too";
+  const alike = (other) =>
+    view.show === "flip" ? [", where ", other, " is right too"] : [", on the cells shared with ", other];
   return [
     view.prefix ? [" under ", element("code", "", view.prefix)] : " under all prompts",
     [view.pair, view.domain, view.subtlety, view.voice && `${view.voice} voice`].map((each) => each && `, ${each}`),
     view.shared && [", where ", element("code", "", view.shared), " is right"],
-    view.against && [", where ", element("code", "", view.against), ` ${alike}`],
-    view.against_voice && `, where the ${view.against_voice} voice ${alike}`,
+    view.against && alike(element("code", "", view.against)),
+    view.against_voice && alike(`the ${view.against_voice} voice`),
   ];
 }
 

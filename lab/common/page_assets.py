@@ -10,14 +10,14 @@ _IMPORT = re.compile(r'^import (?:\{[\w\s,]*\} from )?"(\.[^"]+)";$', re.MULTILI
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def read_assets(package: str, *names: str) -> str:
+def _read_assets(package: str, *names: str) -> str:
     """Files of a package's `page` folder, joined."""
     return "".join(files(package).joinpath("page", name).read_text(encoding="utf-8") for name in names)
 
 
 def page_style(package: str, *names: str) -> str:
     """The shared colours and the style of a reply, then a package's own style sheets."""
-    return read_assets("lab.common", "colours.css", "reply.css") + read_assets(package, *names)
+    return _read_assets("lab.common", "colours.css", "reply.css") + _read_assets(package, *names)
 
 
 def page_script(package: str, name: str) -> str:

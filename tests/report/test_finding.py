@@ -141,11 +141,11 @@ def test_tiny_claims_nothing_about_prompts(tmp_path):
 
 
 def test_a_gain_that_missing_replies_could_undo_says_so(tmp_path):
-    right = reviewer(none=catches(5), keen=catches(8))
+    right = reviewer(none=catches(5), keen=catches(7))
 
     def script(request):
         number, twin = plan_of(request)
-        return Missing("refused") if system_of(request) and twin == "sound" and number % 5 == 0 else right(request)
+        return Missing("refused") if system_of(request) and twin == "sound" and number % 15 == 0 else right(request)
 
     run = run_study(tmp_path, make_study(40, prefix_texts={"keen": "keen"}, turns=[]), ScriptedEngine(script))
     assert "Missing replies may explain it." in plain(find(analyse(run)).details)

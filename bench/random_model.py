@@ -6,6 +6,7 @@ leads to the end of the turn. Lengths are then about gamma-distributed under any
 """
 
 import math
+import os
 import string
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -104,6 +105,13 @@ def qwen3_moe(
     return Shape("qwen3moe", width, settings, [layer] * layers)
 
 
+def qwen3(layers: int = 36, width: int = 2560, heads: tuple[int, int, int] = (32, 8, 128), inner: int = 9728) -> Shape:
+    """By default, the shape of Qwen3-4B."""
+    base = plain(layers, width, heads, inner)
+    layer = {**base.layers[0], "attn_q_norm.weight": heads[2:], "attn_k_norm.weight": heads[2:]}
+    return Shape("qwen3", width, base.settings, [layer] * layers)
+
+
 def small_words() -> Words:
     """SentencePiece with byte fallback, and every pair of lower-case letters as a token and as a word."""
     letters = string.ascii_lowercase
@@ -140,17 +148,7 @@ def write_model(
 ) -> None:
     """Matrices are Q4_K where their size allows, and float otherwise. Replies average `reply_tokens`."""
     rng = np.random.default_rng(seed)
-    writer = gguf.GGUFWriter(path, shape.architecture)
-    common = {
-        "block_count": len(shape.layers),
-        "context_length": 40960,
-        "embedding_length": shape.width,
-        "attention.layer_norm_rms_epsilon": 1e-6,
-    }
-    metadata = {f"{shape.architecture}.{key}": value for key, value in {**common, **shape.settings}.items()}
-    for key, value in {**metadata, **words.metadata, "tokenizer.chat_template": template}.items():
-        kind = gguf.GGUFValueType.UINT32 if type(value) is int else gguf.GGUFValueType.get_type(value)
-        writer.add_key_value(key, value, kind)
+    writer = _writer(path, shape, words, template)
     embedding, output = _staged(shape, words, reply_tokens, rng)
     writer.add_tensor("token_embd.weight", embedding.astype(np.float16))
     if shape.width % _Q4_K_VALUES:
@@ -170,6 +168,46 @@ def write_model(
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
+
+
+def write_header(path: Path, shape: Shape, words: Words, tied: bool = False, template: str = CHATML) -> None:
+    """A sparse file with the header and about the length of a Q4_K_M model, for working out its fit."""
+    writer, kinds = _writer(path, shape, words, template), gguf.GGMLQuantizationType
+    tensors = {"token_embd.weight": (words.size, shape.width), "output_norm.weight": (shape.width,)}
+    tensors |= {} if tied else {"output.weight": (words.size, shape.width)}
+    wider = {"token_embd.weight" if tied else "output.weight"}
+    for n, layer in enumerate(shape.layers):
+        tensors |= {f"blk.{n}.{name}": size for name, size in layer.items()}
+        eighth = len(shape.layers) // 8
+        if n < eighth or n >= 7 * len(shape.layers) // 8 or (n - eighth) % 3 == 2:  # llama.cpp's `use_more_bits`
+            wider |= {f"blk.{n}.{name}" for name in layer if name.startswith(("attn_v", "ffn_down"))}
+    length = 0
+    for name, size in tensors.items():
+        exact = len(size) == 1 or size[-1] % _Q4_K_VALUES or "gate_inp" in name
+        kind = kinds.F32 if exact else kinds.Q6_K if name in wider else kinds.Q4_K
+        count = math.prod(gguf.quant_shape_to_byte_shape(size, kind))
+        writer.add_tensor_info(name, size, np.dtype(np.float32), count, kind)
+        length += writer.ggml_pad(count, writer.data_alignment)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    writer.close()
+    os.truncate(path, writer.ggml_pad(path.stat().st_size, writer.data_alignment) + length)
+
+
+def _writer(path: Path, shape: Shape, words: Words, template: str) -> gguf.GGUFWriter:
+    writer = gguf.GGUFWriter(path, shape.architecture)
+    common = {
+        "block_count": len(shape.layers),
+        "context_length": 40960,
+        "embedding_length": shape.width,
+        "attention.layer_norm_rms_epsilon": 1e-6,
+    }
+    metadata = {f"{shape.architecture}.{key}": value for key, value in {**common, **shape.settings}.items()}
+    for key, value in {**metadata, **words.metadata, "tokenizer.chat_template": template}.items():
+        kind = gguf.GGUFValueType.UINT32 if type(value) is int else gguf.GGUFValueType.get_type(value)
+        writer.add_key_value(key, value, kind)
+    return writer
 
 
 def _staged(

@@ -1,7 +1,7 @@
 """`lab pull` and `lab doctor`."""
 
-import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,7 +10,11 @@ from lab.errors import BadInput
 from lab.models.presets import PRESETS
 from lab.terminal.console import say, table, warn
 
+if TYPE_CHECKING:
+    from lab.engine.local.device import Device
+
 _GIB = 2**30
+_FITS = {"gpu": "yes", "cpu": "yes", "partly": "partly on the CPU", None: "no"}
 
 
 @click.command()
@@ -21,7 +25,7 @@ def pull(model: str | None, root: Path) -> None:
 
     MODEL is a preset (30b, 4b, small, tiny), a .gguf path, or a hub repo with :file or :quant.
     """
-    from lab.engine.gpu_check import require_gpu_in_use
+    from lab.engine.outlook import look_ahead
     from lab.models import pull as pulling
 
     model = model or _model_of_study(root)
@@ -29,8 +33,7 @@ def pull(model: str | None, root: Path) -> None:
         raise BadInput(f"{root}: holds no study to take a model from. Name one, as in `lab pull tiny`.")
     path = pulling.find(model)
     if path is None:
-        require_gpu_in_use()
-        warn(f"Fetching {model}.")
+        warn(*look_ahead(model, None).lines)
         path = pulling.pull(model, verbose=True)
     say(str(path.absolute()))
 
@@ -40,23 +43,36 @@ def pull(model: str | None, root: Path) -> None:
 @gpu_memory_option
 @study_option
 def doctor(model: str | None, gpu_memory: float | None, root: Path) -> None:
-    """Say whether llama.cpp sees the GPU, what fits, and what would fix it. Nothing is downloaded."""
+    """Say whether llama.cpp sees the GPU, what fits, and what would fix it. No weights are downloaded."""
     from lab.engine.gpu_check import require_gpu_in_use
-    from lab.models.pull import find
 
     require_gpu_in_use()
-    room = _print_devices(gpu_memory)
+
+    from lab.engine.local.device import find_device
+    from lab.engine.local.survey import preset_fit, survey
+    from lab.models.disk import gigabytes
+    from lab.models.pull import find
+
+    device = find_device(gpu_memory)
+    _print_device(device)
     say("")
     table(
-        ("preset", "needs about", "fits", "downloaded"),
+        ("preset", "download", "needs about", "fits", "downloaded"),
         (
-            (name, f"{preset.needs_gib:g} GiB", _yes_no(preset.needs_gib <= room), _yes_no(find(name) is not None))
+            (
+                name,
+                gigabytes(round(preset.download)),
+                f"{preset.needs_gib:g} GiB",
+                _FITS[preset_fit(preset, device)],
+                "yes" if find(name) else "no",
+            )
             for name, preset in PRESETS.items()
         ),
     )
     if model := model or _model_of_study(root):
         say("")
-        _print_fit(model, find(model), gpu_memory)
+        outlook = survey(model, device)
+        say(*outlook.lines, *outlook.batch)
 
 
 def _model_of_study(root: Path) -> str | None:
@@ -68,35 +84,13 @@ def _model_of_study(root: Path) -> str | None:
     return make_job(root, load_study(root), Options()).source if (root / PREREGISTRATION).exists() else None
 
 
-def _print_devices(gpu_memory: float | None) -> float:
-    """Returns the GiB that a model may use."""
-    from lab.engine.local.fit import find_device
-    from lab.engine.local.native import devices
-
-    gpus = devices.gpus()
-    if not gpus:
-        cpu = find_device(None)
-        say(f"llama.cpp sees no GPU, and will run on the CPU: {cpu.name}, in up to {cpu.memory / _GIB:.1f} GiB.")
-        if gpu_memory:
-            say("--gpu-memory has no effect without a GPU.")
-        return cpu.memory / _GIB
-    for gpu in gpus:
+def _print_device(device: "Device") -> None:
+    for gpu in device.gpus:
         say(f"llama.cpp sees a GPU: {gpu.name}, {gpu.free / _GIB:.1f} of {gpu.total / _GIB:.1f} GiB free.")
-    free = sum(gpu.free for gpu in gpus) / _GIB
-    if gpu_memory and gpu_memory < free:
-        say(f"--gpu-memory allows {gpu_memory:g} GiB.")
-        return gpu_memory
-    return free
-
-
-def _print_fit(model: str, path: Path | None, gpu_memory: float | None) -> None:
-    if path is None:
-        say(f"{model} is not downloaded. After `lab pull {shlex.quote(model)}`, its batch settings are shown here.")
-        return
-    from lab.engine.local.fit import describe_fit
-
-    say(f"{path.name}:", *(f"  {line}" for line in describe_fit(path, gpu_memory)))
-
-
-def _yes_no(answer: bool) -> str:
-    return "yes" if answer else "no"
+    if not device.gpus:
+        say(f"llama.cpp sees no GPU, and will run on the CPU: {device.name}, with {device.threads} threads.")
+    shared = ", which the GPU shares" if device.unified else ""
+    say(f"The lab may use {device.limit.host / _GIB:.1f} of {device.ram / _GIB:.1f} GiB of RAM{shared}.")
+    if device.cap is not None:
+        effect = f"allows {device.cap / _GIB:.3g} GiB" if device.gpus else "has no effect without a GPU"
+        say(f"--gpu-memory {effect}.")

@@ -9,7 +9,10 @@ from lab.models.weights import part_names
 
 DEFAULT_QUANT = "Q4_K_M"
 
-_COMPANION = re.compile(r"mmproj|^imatrix|\.imatrix", re.IGNORECASE)  # GGUFs that are no language model
+_COMPANION = re.compile(r"mmproj|^imatrix|\.imatrix|^(mtp|dflash|eagle3|dspark)-", re.IGNORECASE)
+"""GGUFs that serve a model: vision projectors, importance matrices, and drafts for speculative decoding."""
+_DRAFT = re.compile(r"(mtp|dflash|eagle3|dspark)-")
+"""Within a name it marks a draft, as llama.cpp takes it, but it may also be part of a whole model's name."""
 
 
 def choose(repo: str, wanted: str, files: Iterable[str]) -> list[str]:
@@ -42,4 +45,5 @@ def _by_quant(wanted: str, files: list[str]) -> list[str]:
         return models
     # Whole and last in the name, so that Q4_K is not Q4_K_M, Q4_K_M is not IQ4_K_M, and F16 is not BF16.
     ending = re.compile(rf"(^|[-._/]){re.escape(wanted or DEFAULT_QUANT)}(-\d{{5}}-of-\d{{5}})?\.gguf$", re.IGNORECASE)
-    return [file for file in models if ending.search(file)]
+    matches = [file for file in models if ending.search(file)]
+    return [file for file in matches if not _DRAFT.search(PurePosixPath(file).name)] or matches

@@ -11,8 +11,12 @@ class Preset:
     repo: str
     file: str | None
     """None where the repository holds safetensors, which are converted once."""
+    download: float
+    """In bytes."""
     needs_gib: float
-    """An estimate of the least memory that a run takes: the weights, a small cache and working space."""
+    """The least memory that a run takes: the weights, a small 16-bit cache and working space."""
+    active_parameters: float
+    """Those that each token passes through."""
     verdict: Literal["asked", "forced"] = "asked"
     max_tokens: int | None = None
     revision: str | None = None
@@ -20,16 +24,43 @@ class Preset:
 
 
 PRESETS = {
-    "30b": Preset("unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF", "Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf", 20),
-    "4b": Preset("unsloth/Qwen3-4B-Instruct-2507-GGUF", "Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 5),
+    "30b": Preset(
+        repo="unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF",
+        file="Qwen3-30B-A3B-Instruct-2507-Q4_K_M.gguf",
+        download=18.6e9,
+        needs_gib=18.3,
+        active_parameters=3.3e9,
+    ),
+    "4b": Preset(
+        repo="unsloth/Qwen3-4B-Instruct-2507-GGUF",
+        file="Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
+        download=2.5e9,
+        needs_gib=4,
+        active_parameters=4e9,
+    ),
     # These two seldom end on a verdict, so their replies are kept short and given one.
     "small": Preset(
-        "HuggingFaceTB/SmolLM2-1.7B-Instruct", None, 4, "forced", 80, "31b70e2e869a7173562077fd711b654946d38674"
+        repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        file=None,
+        download=3.42e9,
+        needs_gib=3.5,
+        active_parameters=1.71e9,
+        verdict="forced",
+        max_tokens=80,
+        revision="31b70e2e869a7173562077fd711b654946d38674",
     ),
     "tiny": Preset(
-        "HuggingFaceTB/SmolLM2-135M-Instruct", None, 2, "forced", 48, "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+        repo="HuggingFaceTB/SmolLM2-135M-Instruct",
+        file=None,
+        download=0.269e9,
+        needs_gib=0.5,
+        active_parameters=0.135e9,
+        verdict="forced",
+        max_tokens=48,
+        revision="12fd25f77366fa6b3b4b768ec3050bf629380bac",
     ),
 }
+"""From the largest down."""
 
 TINY_PARAMETERS = 134_515_008
 """By this `tiny` is known under any name."""

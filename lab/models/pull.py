@@ -1,7 +1,9 @@
 """From a model's name to the GGUF that llama.cpp opens."""
 
 import re
+from collections import Counter
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -13,6 +15,31 @@ from lab.models.presets import PRESETS, as_path, is_path
 from lab.models.weights import parts
 
 _HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
+_CONVERTED_SHARE = 0.54
+"""8.5 bits a weight, for 16."""
+
+
+@dataclass(frozen=True)
+class Download:
+    size: int
+    to_fetch: int
+    converted: int = 0
+    """The bytes of the GGUF that is then made."""
+    files: tuple[hub.HubFile, ...] = ()
+    """None for a preset, which is known without asking the hub."""
+
+    @property
+    def writes(self) -> dict[Path, int]:
+        return Counter({hub.folder(): self.to_fetch}) + Counter({cache_folder(): self.converted})
+
+
+def download_of(model: str) -> Download:
+    """What `pull` would fetch, for a model that is not here."""
+    if preset := PRESETS.get(model):
+        size, held = round(preset.download), hub.bytes_held(preset.repo, preset.file or "model.safetensors")
+        return Download(size, max(size - held, 0), round(size * _CONVERTED_SHARE) if preset.revision else 0)
+    files, _ = hub.list_gguf(*_on_hub(model))
+    return Download(sum(file.size for file in files), sum(file.to_fetch for file in files), files=tuple(files))
 
 
 def pull(model: str, verbose: bool = False) -> Path:
@@ -56,5 +83,6 @@ def _convert(repo: str, revision: str) -> Path:
     from lab.models.convert import SOURCE_FILES, convert
 
     target = _converted(repo)
-    convert(hub.download(repo, revision, SOURCE_FILES)[0].parent, target, repo.partition("/")[2])
+    folder = hub.cached_folder(repo, revision, SOURCE_FILES)
+    convert(folder or hub.download(hub.look_up(repo, revision, SOURCE_FILES))[0].parent, target, repo.partition("/")[2])
     return target

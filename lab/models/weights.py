@@ -61,20 +61,30 @@ def _check_start(path: Path) -> None:
 
 def weights_hash(path: Path) -> str:
     """The SHA-256 of all parts' bytes, remembered for as long as the files are untouched."""
+    if remembered := remembered_hash(path):
+        return remembered
     files = parts(path)
     started = time.time_ns()
     state = _state(files)
-    note = cache_folder() / "hashes-v1" / state
-    with suppress(OSError, UnicodeDecodeError):
-        if re.fullmatch(r"[0-9a-f]{64}", remembered := note.read_text(encoding="ascii")):
-            return remembered
     digest = _hash(files)
     if _state(files) != state:
         raise RunFailed(f"{path}: changed while it was being read. Wait until it is whole, and try again.")
     # A file written within the clock's last tick could be written again without its times moving.
     if all(started - file.stat().st_ctime_ns > _CLOCK_TICK_NS for file in files):
-        write_whole(note, digest)
+        write_whole(_note(state), digest)
     return digest
+
+
+def remembered_hash(path: Path) -> str | None:
+    note = _note(_state(parts(path)))
+    with suppress(OSError, UnicodeDecodeError):
+        if re.fullmatch(r"[0-9a-f]{64}", remembered := note.read_text(encoding="ascii")):
+            return remembered
+    return None
+
+
+def _note(state: str) -> Path:
+    return cache_folder() / "hashes-v1" / state
 
 
 def _hash(files: list[Path]) -> str:

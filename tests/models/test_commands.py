@@ -4,10 +4,8 @@ import builtins
 
 import pytest
 
-from lab.engine.local.native.devices import Gpu
 from lab.models.presets import PRESETS
-
-CARD = Gpu("Card 24", 23 * 2**30, 24 * 2**30)
+from tests.workstations import card
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +22,7 @@ def study(lab, tmp_path):
 
 
 def fits(output):
-    return {row[0]: row[3] for row in map(str.split, output.splitlines()) if row[2:3] == ["GiB"]}
+    return {row[0]: row[5] for row in map(str.split, output.splitlines()) if row[4:5] == ["GiB"]}
 
 
 def test_pull_prints_only_the_path_on_standard_output(lab):
@@ -84,9 +82,9 @@ def test_a_build_that_cannot_be_loaded_is_explained(lab, monkeypatch):
 
 
 def test_doctor_says_what_fits_and_downloads_nothing(lab, hub, machine):
-    machine("CUDA", built=True, gpus=[CARD])
+    machine("CUDA", built=True, gpus=[card(24, used=1, name="Card 24")])
     whole, limited = lab("doctor", "--model", "30b"), lab("doctor", "--gpu-memory", 8)
-    assert "Card 24, 23.0 of 24.0 GiB free" in whole.stdout and "lab pull 30b" in whole.stdout
+    assert "Card 24, 23.0 of 24.0 GiB free" in whole.stdout and "download of 18.6 GB" in whole.stdout
     assert fits(whole.stdout) == {"30b": "yes", "4b": "yes", "small": "yes", "tiny": "yes"}
-    assert fits(limited.stdout) == {"30b": "no", "4b": "yes", "small": "yes", "tiny": "yes"}
+    assert fits(limited.stdout) == {"30b": "partly", "4b": "yes", "small": "yes", "tiny": "yes"}
     assert not hub.requests

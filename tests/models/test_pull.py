@@ -139,11 +139,14 @@ def test_a_full_disk_is_not_blamed_on_the_network(hub):
 
 
 def test_a_split_download_that_broke_off_is_finished_later(hub):
-    hub.failure = lambda request: hub.http.Response(503) if "00003-of" in request.url.path else None
-    with pytest.raises(RunFailed, match="503"):
+    def fail_on_the_last(request):
+        return hub.http.Response(503) if request.method == "GET" and "00003-of" in request.url.path else None
+
+    hub.failure = fail_on_the_last
+    with pytest.raises(RunFailed, match=r"(?s)503.*busy or failing.*is kept"):
         pull("o/m:Q8_0")
     assert find("o/m:Q8_0") is None
     hub.failure = None
     hub.requests.clear()
     assert len(parts(pull("o/m:Q8_0"))) == 3
-    assert not [request for request in hub.requests if "00001-of" in request.url.path]
+    assert not [request for request in hub.requests if "00001-of" in request.url.path and request.method == "GET"]

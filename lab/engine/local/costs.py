@@ -1,77 +1,73 @@
-"""The memory that batch settings take, as llama.cpp itself works it out, with nothing allocated."""
+"""The memory that batch settings take on each device, by llama.cpp's own account, with nothing allocated."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
-import regex
-
+from lab.engine.local.device import Memory
+from lab.engine.local.native.breakdown import Buffers, breakdown
 from lab.engine.local.native.context import Context
+from lab.engine.local.native.devices import Gpu
 from lab.engine.local.native.library import listening
-from lab.engine.local.native.model import Model, tensor_sizes
+from lab.engine.local.native.model import Model, Placement
 from lab.engine.local.settings import Settings
 from lab.errors import RunFailed
-from lab.models.weights import parts
 
-MIB = 1 << 20
-GIB = 1 << 30
-
-_CACHE = regex.compile(r": size = *([\d.]+) MiB \(")
-_COMPUTE = regex.compile(r"(\S+) compute buffer size = *([\d.]+) MiB")
-_LAYER = regex.compile(r"blk\.(\d+)\.")
+_PER_SEQUENCE_ATTENTION = "Flash Attention over K/V rows enabled"
+"""What llama.cpp logs once each layer's device has accepted the kernel. No function tells."""
 
 
 class Costs:
-    def __init__(self, path: Path, model: Model, gpu: bool) -> None:
-        """`model` is dry, with every layer on the GPU if there is one."""
-        self.model, self.gpu = model, gpu
-        self._tensors = {name: size for part in parts(path) for name, size in tensor_sizes(part).items()}
-        self._contexts: dict[tuple[int, int, int, bool], tuple[float, float]] = {}
+    def __init__(self, path: Path, model: Model, gpus: Sequence[Gpu]) -> None:
+        """`model` is dry, with every layer on the `gpus`."""
+        self.model, self._path, self._gpus = model, path, gpus
+        self._placed: tuple[Placement, Model] | None = None
+        self._measured: dict[tuple[object, ...], list[Buffers]] = {}
 
-    @property
-    def has_experts(self) -> bool:
-        return any("_exps" in name for name in self._tensors)
+    @cached_property
+    def attends_per_sequence(self) -> bool:
+        """Without that kernel, every token attends over the whole shared cache."""
+        return self._has_kernel(quantised=False)
 
     @cached_property
     def can_quantise(self) -> bool:
-        """An 8-bit cache needs flash attention, and heads whose size is a multiple of 32."""
+        """An 8-bit cache needs heads whose size is a multiple of 32.
+
+        It also forces flash attention on, and that falls to the CPU where the GPU has no kernel for it. Only the
+        per-sequence kernel is then tried, so only that counts.
+        """
         try:
-            self._context(1, 256, 256, True)
+            return self.attends_per_sequence and self._has_kernel(quantised=True)
         except RunFailed:
             return False
-        return True
 
-    def total(self, settings: Settings) -> int:
-        """Bytes of GPU memory, or of main memory where there is no GPU."""
-        cache, compute = self._context(settings.slots, settings.cells, settings.batch, settings.quantised)
-        share = min(settings.gpu_layers / self.model.layers, 1) if self.gpu else 1
-        return self.weights(settings) + round(settings.lanes * (cache * share + compute))
+    def total(self, settings: Settings, lanes: int | None = None) -> Memory:
+        lanes = settings.lanes if lanes is None else lanes
+        shape = settings.slots, settings.cells, settings.batch, 1, settings.quantised
+        if (key := (settings.placement, *shape)) not in self._measured:
+            with closing(Context(self._place(settings.placement), *shape)) as context:
+                self._measured[key] = breakdown(context._pointer)
+        sizes = [(buffers.device, buffers.model + lanes * buffers.context) for buffers in self._measured[key]]
+        gpus = tuple(sum(size for device, size in sizes if device == gpu.pointer) for gpu in self._gpus)
+        return Memory(gpus, sum(size for _, size in sizes) - sum(gpus))
 
-    def weights(self, settings: Settings) -> int:
-        if not self.gpu:
-            return sum(self._tensors.values())
-        first = self.model.layers + 1 - settings.gpu_layers
-        on_cpu = settings.on_cpu
+    def weights(self, settings: Settings) -> Memory:
+        return self.total(settings, lanes=0)
 
-        def on_gpu(name: str) -> bool:
-            if layer := _LAYER.match(name):
-                return int(layer[1]) >= first and not (on_cpu and regex.match(on_cpu, name))
-            if "token_embd" in name:  # it stays on the CPU, but is copied where it also serves as the output
-                return name == "token_embd.weight" and "output.weight" not in self._tensors
-            return True
+    def close(self) -> None:
+        if self._placed:
+            self._placed[1].close()
+            self._placed = None
 
-        return sum(size for name, size in self._tensors.items() if on_gpu(name))
+    def _place(self, placement: Placement) -> Model:
+        if not self._gpus:
+            return self.model
+        if not self._placed or self._placed[0] != placement:
+            self.close()
+            self._placed = placement, Model(self._path, self._gpus, placement, dry=True, blank_words=self.model)
+        return self._placed[1]
 
-    def _context(self, slots: int, kv_cells: int, batch: int, quantised: bool) -> tuple[float, float]:
-        shape = slots, kv_cells, batch, quantised
-        if shape not in self._contexts:
-            with listening() as log, closing(Context(self.model, slots, kv_cells, batch, 1, quantised)):
-                text = "\n".join(log)
-            compute = {
-                device: float(size)
-                for device, size in _COMPUTE.findall(text)
-                if not (self.gpu and (device.startswith("CPU") or device.endswith("_Host")))
-            }
-            cache = sum(map(float, _CACHE.findall(text)))
-            self._contexts[shape] = cache * MIB, sum(compute.values()) * MIB
-        return self._contexts[shape]
+    def _has_kernel(self, quantised: bool) -> bool:
+        with listening() as log, closing(Context(self.model, 8, 256, 256, 1, quantised)):
+            return any(_PER_SEQUENCE_ATTENTION in line for line in log)

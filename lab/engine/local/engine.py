@@ -5,15 +5,15 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from queue import SimpleQueue
 
-from lab.engine.local.costs import GIB, Costs
-from lab.engine.local.fit import choose, describe, find_device
+from lab.engine.local.costs import Costs
+from lab.engine.local.device import find_device
+from lab.engine.local.fit import choose, describe, lanes_now
 from lab.engine.local.generation import Sampler
-from lab.engine.local.native import library
 from lab.engine.local.native.context import Context
 from lab.engine.local.native.model import Model
 from lab.engine.local.prompts import Prompts
 from lab.engine.local.scheduler import Scheduler
-from lab.engine.local.settings import SCHEDULER_VERSION, Settings, SettingsCache
+from lab.engine.local.settings import LIBRARY, Settings, SettingsCache
 from lab.engine.types import (
     Choice,
     Conversation,
@@ -25,9 +25,8 @@ from lab.engine.types import (
     Request,
     Sampling,
 )
-from lab.errors import BadInput, RunFailed
+from lab.errors import BadInput, DeviceFailed
 
-_LIBRARY = f"{library.VERSION}, scheduler {SCHEDULER_VERSION}"
 _TEMPLATE_BYTES = 2048
 """More than any template adds to a conversation."""
 
@@ -37,15 +36,18 @@ class LocalEngine:
 
     def __init__(self, path: Path, weights: str, sampling: Sampling, gpu_memory: float | None = None) -> None:
         self._path, self._weights, self._sampling = path, weights, sampling
+        self._gpu_memory = gpu_memory
         self._device = find_device(gpu_memory)
-        self._dry = Model(path, dry=True)
+        self._dry = Model(path, self._device.gpus, dry=True)
         self._prompts = Prompts(self._dry.vocabulary, self._dry.template)
         self._sampler = Sampler(self._dry.vocabulary, self._prompts, sampling, self._device.threads)
-        self._costs = Costs(path, self._dry, self._device.gpu)
-        self._settings_cache = SettingsCache(weights, self._device.name, _LIBRARY)
+        self._costs = Costs(path, self._dry, self._device.gpus)
+        self._settings_cache = SettingsCache(weights, self._device.name)
         self.settings = choose(self._costs, self._device, self._settings_cache.read())
         self._loaded = ExitStack()
         self._started: Settings | None = None
+        self._lanes = 0
+        self._failed = False
         self._idle: SimpleQueue[Context] = SimpleQueue()
 
     @property
@@ -53,7 +55,7 @@ class LocalEngine:
         return Identity(
             engine="llama.cpp",
             weights=self._weights,
-            library=_LIBRARY,
+            library=LIBRARY,
             device=self._device.name,
             sampling=self._sampling,
             batch=self.settings.model_dump(),
@@ -64,24 +66,18 @@ class LocalEngine:
 
     @property
     def lanes(self) -> int:
-        return self.settings.lanes
+        return self._lanes if self._started == self.settings else self.settings.lanes
 
     def adopt(self, recorded: Identity) -> None:
-        if (recorded.weights, recorded.device, recorded.library) == (self._weights, self._device.name, _LIBRARY):
+        if (recorded.weights, recorded.device, recorded.library) == (self._weights, self._device.name, LIBRARY):
             self.settings = Settings.model_validate(recorded.batch)
 
     def start(self) -> tuple[str, ...]:
         settings = self.settings
-        if self._started != settings:
-            if (needed := self._costs.total(settings)) > self._device.memory:
-                raise RunFailed(
-                    f"This run's batch settings take {needed / GIB:.1f} GiB, and {self._device.name} now has "
-                    f"{self._device.memory / GIB:.1f} GiB to spare. Other settings would give other replies. "
-                    "Close what is using the memory and run this again, or start afresh under a new --name."
-                )
+        if self._failed or self._started != settings:
             self._load(settings)
             self._settings_cache.add(settings)
-        return (*describe(self._costs, self._device, settings), *self._prompts.template.notes)
+        return (*describe(self._costs, self._device, settings, self._lanes), *self._prompts.template.notes)
 
     def render(self, messages: Sequence[Message]) -> Rendered:
         template = self._prompts.template
@@ -109,20 +105,32 @@ class LocalEngine:
         context = self._idle.get()
         try:
             return Scheduler(context, self._sampler, block, self.settings.stride, on_progress).run()
+        except DeviceFailed:
+            self._failed = True  # on Metal, a context that has failed goes on failing
+            raise
         finally:
             self._idle.put(context)
 
     def close(self) -> None:
         self._loaded.close()
+        self._costs.close()
         self._dry.close()
 
     def _load(self, settings: Settings) -> None:
         self._loaded.close()
-        self._idle = SimpleQueue()
-        model = self._loaded.enter_context(Model(self._path, settings.gpu_layers, settings.on_cpu))
-        for _ in range(settings.lanes):
-            context = Context(
-                model, settings.slots, settings.cells, settings.batch, settings.threads, settings.quantised
-            )
+        self._started, self._lanes, self._failed, self._idle = None, 0, False, SimpleQueue()
+        device = find_device(self._gpu_memory)
+        lanes = lanes_now(self._costs, device, settings)
+        model = self._loaded.enter_context(Model(self._path, device.gpus, settings.placement))
+        for _ in range(lanes):
+            try:
+                context = Context(
+                    model, settings.slots, settings.cells, settings.batch, settings.threads, settings.quantised
+                )
+            except DeviceFailed:  # memory was taken while the weights loaded
+                if self._lanes:
+                    break
+                raise
             self._idle.put(self._loaded.enter_context(closing(context)))
+            self._lanes += 1
         self._started = settings

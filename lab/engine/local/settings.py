@@ -3,13 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from lab.common.files import cache_folder, write_whole
 from lab.common.frozen import Frozen, digest
+from lab.engine.local.native import library
+from lab.engine.local.native.model import Placement
 
 SCHEDULER_VERSION = 1
 """Raised with any change to prompts, scheduling or sampling that changes replies, so that no run mixes the two."""
+LIBRARY = f"{library.VERSION}, scheduler {SCHEDULER_VERSION}"
 
 
 class Settings(Frozen):
@@ -26,26 +29,28 @@ class Settings(Frozen):
     """Decode steps between admissions."""
     threads: int
     gpu_layers: int
-    """Counted from the last, with the output as one of them."""
+    """Counted from the last, with the output and any layers for multi-token prediction among them."""
     cpu_experts: int = 0
     """How many layers, from the first, keep their experts on the CPU."""
+    split: list[int] = Field(default=[], exclude_if=lambda split: not split)
+    """How many of the GPU layers each of several GPUs holds. Left out when empty, since runs' keys hash the dump."""
 
     @property
     def all_kv_cells(self) -> int:
         return self.lanes * self.cells
 
     @property
-    def on_cpu(self) -> str | None:
-        """A pattern for the tensors that stay on the CPU although their layer is on the GPU."""
+    def placement(self) -> Placement:
         layers = "|".join(map(str, range(self.cpu_experts)))
-        return rf"blk\.({layers})\.ffn_\w+_(ch)?exps" if layers else None
+        on_cpu = rf"blk\.({layers})\.ffn_\w+_(ch)?exps" if layers else None
+        return Placement(self.gpu_layers, on_cpu, tuple(self.split))
 
 
 class SettingsCache:
     """The settings that one model has run with on one device, oldest first."""
 
-    def __init__(self, *model_and_device: str) -> None:
-        self._path: Path = cache_folder() / "settings-v1" / f"{digest(*model_and_device)[:32]}.json"
+    def __init__(self, weights: str, device: str) -> None:
+        self._path: Path = cache_folder() / "settings-v1" / f"{digest(weights, device, LIBRARY)[:32]}.json"
         self._format = TypeAdapter(list[Settings])
 
     def read(self) -> list[Settings]:

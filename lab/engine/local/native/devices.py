@@ -14,16 +14,21 @@ class Gpu:
     name: str
     free: int
     total: int
+    integrated: bool
+    """Whether its memory is the machine's RAM."""
+    pointer: int
 
 
 def gpus() -> list[Gpu]:
     """As llama.cpp chooses them: integrated ones only where there is no other."""
     found = []
-    for device in _devices(_GPU) or _devices(_INTEGRATED_GPU):
+    discrete = _devices(_GPU)
+    for device in discrete or _devices(_INTEGRATED_GPU):
         free, total = c_size_t(), c_size_t()
         memory = ggml("ggml_backend_dev_memory", None, c_void_p, POINTER(c_size_t), POINTER(c_size_t))
         memory(device, byref(free), byref(total))
-        found.append(Gpu(_name(device), free.value, total.value))
+        name = _name(device)  # Metal reports Apple silicon as a discrete GPU
+        found.append(Gpu(name, free.value, total.value, not discrete or name.startswith("Apple "), device))
     return found
 
 

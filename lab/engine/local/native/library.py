@@ -1,4 +1,4 @@
-"""Starting llama.cpp, catching its log, and reaching the ggml functions that llama-cpp-python leaves out."""
+"""Starting llama.cpp, catching its log, and reaching the functions that llama-cpp-python leaves out."""
 
 import ctypes
 from collections import deque
@@ -51,7 +51,7 @@ def listening() -> Iterator[list[str]]:
 
 @cache
 def ggml(name: str, returns: Any, *takes: Any) -> Any:
-    libraries = (load_shared_library(library, FOLDER) for library in ("ggml-base", "ggml"))
+    libraries = (load_shared_library(library, FOLDER) for library in ("ggml-base", "ggml", "llama"))
     function = next(getattr(library, name) for library in libraries if hasattr(library, name))
     function.restype, function.argtypes = returns, takes
     return function

@@ -46,6 +46,10 @@ class MockServer:
     key: str | None = None
     ignores: tuple = ()
     """Fields of a request that it acts as if it had not been sent."""
+    refuses: object = None
+    """A function from a body to whether it gets a 400."""
+    outage: object = None
+    """A function that gives a Raw for as long as every request, a probe too, is to get that."""
     shorten: object = None
     """A function from the messages sent to those that the model gets."""
     routes: dict = field(default_factory=dict)
@@ -79,6 +83,8 @@ class MockServer:
         self.keys.add(authorization)
         if self.key and authorization != f"Bearer {self.key}":
             return Raw(401, {"error": {"message": f"Bad key: {authorization}"}})
+        if self.outage and (failure := self.outage()):
+            return failure
         if path in self.routes:
             found = self.routes[path](body) if callable(self.routes[path]) else self.routes[path]
             return found if isinstance(found, Raw) else Raw(200, found)
@@ -87,13 +93,16 @@ class MockServer:
         return self._complete(body) if path == "/v1/chat/completions" else Raw(404, "Not found")
 
     def _complete(self, body):
+        if self.refuses and self.refuses(body):
+            return Raw(400, {"error": {"message": "Unrecognised request argument."}})
         messages = [Message(**message) for message in body["messages"]]
         messages = self.shorten(messages) if self.shorten else messages
         if isinstance(messages, Raw):
             return messages
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-        request = Request(tuple(messages), body["seed"], body["max_tokens"], schema and Schema(json.dumps(schema)))
-        probing = request.max_tokens == 1 or body["messages"][-1]["content"].endswith(QUESTIONS)
+        limit = body.get("max_tokens") or body["max_completion_tokens"]
+        request = Request(tuple(messages), body.get("seed", 0), limit, schema and Schema(json.dumps(schema)))
+        probing = limit == 1 or any(message["content"].endswith(QUESTIONS) for message in body["messages"])
         reply = self._babble(request, body) if probing else self._scripted(request, body)
         if isinstance(reply, Raw):
             return reply
@@ -104,10 +113,10 @@ class MockServer:
     def _babble(self, request, body):
         heeded = {name: value for name, value in body.items() if name not in self.ignores}
         greedy = any(heeded.get(name) == value for name, value in _GREEDY_AT.items())
-        draw = random.Random(repr((self.weights, request.messages, greedy or heeded.get("seed"))))
-        return Reply(
-            " ".join(f"w{draw.randrange(999)}" for _ in range(request.max_tokens)), "length", request.max_tokens
-        )
+        penalty = max(heeded.get(name, 1.0) for name in ("repeat_penalty", "repetition_penalty"))
+        draw = random.Random(repr((self.weights, request.messages, penalty, greedy or heeded.get("seed"))))
+        tokens = 60 if "max_tokens" in self.ignores else request.max_tokens
+        return Reply(" ".join(f"w{draw.randrange(999)}" for _ in range(tokens)), "length", tokens)
 
     def _scripted(self, request, body):
         with self._lock:
@@ -142,9 +151,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         size = int(self.headers.get("Content-Length", 0))
         sent = self.rfile.read(size)
-        raw = None
+        raw, path = None, self.path.partition("?")[0]
         if len(sent) == size:
-            raw = self.server.mock._route(self.path, json.loads(sent or "null"), self.headers.get("Authorization"))
+            raw = self.server.mock._route(path, json.loads(sent or "null"), self.headers.get("Authorization"))
         if not (raw and raw.status):
             self.close_connection = True
             return

@@ -102,6 +102,11 @@ class Identity(Frozen):
     """
     parameters: int | None = None
 
+    @property
+    def not_taken(self) -> list[str]:
+        """The settings for which a server goes by values of its own."""
+        return str(self.batch.get("not_taken", "")).split()
+
     def answers_like(self, other: "Identity") -> bool:
         return alike(self.probes, other.probes)
 

@@ -18,7 +18,16 @@ _MOST_SHARES = 4
 
 
 def caveats(analysis: Analysis, additions: Sequence[Addition] = ()) -> list[Line]:
-    checks = (_unfinished, _asked, _too_small, _missing_replies, _missing_verdicts, _no_comparator, _no_room)
+    checks = (
+        _unfinished,
+        _asked,
+        _too_small,
+        _missing_replies,
+        _missing_verdicts,
+        _own_settings,
+        _no_comparator,
+        _no_room,
+    )
     lines = [
         *(line for each in additions for line in each.caveats),
         *(line for check in checks for line in check(analysis)),
@@ -102,6 +111,15 @@ def _missing_verdicts(analysis: Analysis) -> Iterator[Line]:
             strong("Many replies have no verdict:"),
             (" ", listed(shares), f". They never count as right. Of {total:,} in all, "),
             [(cause, ". ") for cause in causes],
+        )
+
+
+def _own_settings(analysis: Analysis) -> Iterator[Line]:
+    if not_taken := analysis.run.manifest.engine.not_taken:
+        yield (
+            strong("The server did not sample as the design says."),
+            (" It refuses or ignores ", listed(map(name, not_taken)), ", and went by its own settings."),
+            " All prompts were treated alike, so they can be compared, but another engine may give other rates.",
         )
 
 

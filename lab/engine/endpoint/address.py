@@ -4,11 +4,13 @@ import os
 from dataclasses import dataclass, field
 
 import httpx
+import regex
 
 from lab.errors import BadInput
 
 KEY_VARIABLE = "LAB_API_KEY"
 _SHOWN_CHARACTERS = 300
+_ADDRESS = regex.compile(r"https?://[^\s\"']+|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?")
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,9 @@ class Address:
     key: str = field(repr=False)
 
     def quotable(self, text: str) -> str:
-        """A server's words as one short line, without the key, which some servers repeat in their errors."""
-        hidden = text.replace(self.key, "[key]") if self.key else text
+        """A server's words as one short line, without the key or an address, which some repeat in their errors."""
+        hidden = _ADDRESS.sub("[address]", text.replace(self.key, "[key]") if self.key else text)
+        hidden = hidden.replace(self.host, "[address]")
         return "".join(filter(str.isprintable, " ".join(hidden.split())[:_SHOWN_CHARACTERS]))
 
 

@@ -6,26 +6,25 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 import regex
-from pydantic import BaseModel, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field, JsonValue, model_validator
 
-from lab.engine.endpoint.connection import Body, Connection
-from lab.engine.endpoint.server import Server
-from lab.engine.types import Choice, Message, Reply, Request, Sampling, Schema
+from lab.engine.endpoint.connection import TRIES, Body, Connection
+from lab.engine.types import Choice, Message, Reply, Request, Schema
 
 PATH = "/v1/chat/completions"
-THINKING_OFF: Body = {"chat_template_kwargs": {"enable_thinking": False, "thinking": False}}
-_NEUTRAL: Body = {
-    "presence_penalty": 0,
-    "frequency_penalty": 0,
-    "repetition_penalty": 1.0,  # vLLM's name
-    "repeat_penalty": 1.0,  # llama-server's
+GREEDY: Body = {"temperature": 0}
+PENALTIES = ("repeat_penalty", "repetition_penalty")
+PLAIN: Body = {
+    "chat_template_kwargs": {"enable_thinking": False, "thinking": False},
+    "reasoning_effort": "none",
+    **dict.fromkeys(PENALTIES, 1.0),
+    **dict.fromkeys(("presence_penalty", "frequency_penalty", "mirostat", "dynatemp_range"), 0),
+    "samplers": ["penalties", "top_k", "top_p", "min_p", "temperature"],
 }
-_BY_KIND: dict[str, Body] = {
-    "llama-server": {"samplers": ["top_k", "top_p", "min_p", "temperature"], "mirostat": 0, "dynatemp_range": 0},
-    "Ollama": {"reasoning_effort": "none"},  # older vLLM refuses this value, so it is not sent to all
-}
+"""Thinking and all other samplers off, under each name that a server may know."""
 _CHOICE_TOKENS = 32
 """Room for the quotes and white space that JSON allows around a word."""
+_EMPTY_THINKING_TOKENS = 4
 
 CONTROL_TEXT = regex.compile(
     r"""<[|｜][^\s<>]{1,40}> | <[^\s<>]{1,40}[|｜]>
@@ -36,10 +35,26 @@ CONTROL_TEXT = regex.compile(
 """The control tokens of the common model families. A server reads these in a message as it does in its template."""
 
 
+def _text(content: object) -> object:
+    """Content may come in parts, and may hold half of a surrogate pair, which no file can."""
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        texts = (f"<think>{p['thinking']}</think>" if "thinking" in p else p.get("text") for p in content)
+        content = "".join(text for text in texts if isinstance(text, str)) or None
+    return regex.sub(r"\p{Surrogate}", "\ufffd", content) if isinstance(content, str) else content
+
+
+def _count(*path: str) -> int:
+    return Field(0, ge=0, validation_alias=AliasPath("usage", *path))
+
+
+_Text = Annotated[str | None, BeforeValidator(_text)]
+_Count = Annotated[int, BeforeValidator(lambda count: count or 0)]
+
+
 class _Message(BaseModel):
-    content: str | None = None
-    reasoning_content: str | None = None
-    reasoning: str | None = None
+    content: _Text = None
+    reasoning_content: _Text = None
+    reasoning: _Text = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -48,80 +63,61 @@ class _Message(BaseModel):
         return self
 
 
-class _Alternative(BaseModel):
-    message: _Message
-    finish_reason: Literal["stop", "length"]
-
-
-_Count = Annotated[int, BeforeValidator(lambda count: count or 0), Field(ge=0)]
-
-
-class Usage(BaseModel):
-    prompt_tokens: _Count = 0
-    completion_tokens: _Count = 0
-
-
 class Completion(BaseModel):
-    """Only an answer that ended properly and holds no error has this shape."""
+    """Only an answer that ended properly has this shape."""
 
-    choices: list[_Alternative] = Field(min_length=1, max_length=1)
+    finish: Literal["stop", "eos", "eos_token", "end_turn", "stop_sequence", "length", "max_tokens"] = Field(
+        validation_alias=AliasPath("choices", 0, "finish_reason")
+    )
+    message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
     model: str | None = None
-    usage: Usage | None = None
-    error: None = None
-
-    @property
-    def counted(self) -> Usage:
-        return self.usage or Usage()
+    prompt_tokens: _Count = _count("prompt_tokens")
+    tokens: _Count = _count("completion_tokens")
+    thinking_tokens: _Count = _count("completion_tokens_details", "reasoning_tokens")
 
     @property
     def reply(self) -> Reply:
-        """With thinking that the server split off put back, so that it is noticed like any other."""
-        message = self.choices[0].message
-        thinking = (message.reasoning_content or message.reasoning or "").strip()
-        text = (f"<think>{thinking}</think>" if thinking else "") + (message.content or "")
-        return Reply(text, self.choices[0].finish_reason, self.counted.completion_tokens)
+        """With thinking that the server split off or hid put back, so that it is noticed like any other."""
+        hidden = "(hidden)" if self.thinking_tokens > _EMPTY_THINKING_TOKENS else ""
+        thinking = (self.message.reasoning_content or self.message.reasoning or hidden).strip()
+        text = (f"<think>{thinking}</think>" if thinking else "") + (self.message.content or "")
+        return Reply(text, "length" if self.finish in ("length", "max_tokens") else "stop", self.tokens)
 
 
 @dataclass(frozen=True)
 class Chat:
-    server: Server
-    sampling: Sampling
+    model: str
+    sampling: Body
+    refused: tuple[str, ...] = ()
+    """The fields that are left out, since the server takes no request that has them."""
     takes_system: bool = True
 
-    def messages(self, messages: Sequence[Message]) -> list[JsonValue]:
-        if messages[0].role == "system" and not self.takes_system:
-            system, first, *rest = messages
-            messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
-        return [{"role": message.role, "content": defused(message.content)} for message in messages]
-
-    async def complete(self, connection: Connection, request: Request) -> Completion:
-        completion = await connection.call(Completion, PATH, self.body(request))
-        if completion.counted.completion_tokens >= request.max_tokens:  # some servers say `stop` at the limit too
-            completion.choices[0].finish_reason = "length"
+    async def complete(self, connection: Connection, request: Request, tries: int | None = TRIES) -> Completion:
+        completion = await connection.call(Completion, PATH, self.body(request), tries)
+        if completion.tokens - as_sent(request).max_tokens in (0, 1):  # some servers say `stop` at the limit too
+            completion.finish = "length"
         return completion
 
     def body(self, request: Request) -> Body:
-        """`request` has been through `as_sent`."""
-        body: Body = {
-            "model": self.server.model,
-            "messages": self.messages(request.messages),
-            "seed": request.seed,
-            "max_tokens": request.max_tokens,
-            "stream": False,
-            **self.sampling.model_dump(),
-            **_NEUTRAL,
-            **THINKING_OFF,
-            **_BY_KIND.get(self.server.kind, {}),
-        }
-        if isinstance(request.constraint, Schema):
-            schema: Body = {"name": "answer", "strict": True, "schema": json.loads(request.constraint.json)}
+        sent, is_choice = as_sent(request), isinstance(request.constraint, Choice)
+        limit = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
+        settings: Body = {"seed": sent.seed, **PLAIN, **(GREEDY if is_choice else self.sampling)}
+        body: Body = {"model": self.model, "messages": self.messages(sent.messages), limit: sent.max_tokens}
+        body |= {"stream": False} | {name: value for name, value in settings.items() if name not in self.refused}
+        if isinstance(sent.constraint, Schema) and not (is_choice and "response_format" in self.refused):
+            schema: Body = {"name": "answer", "strict": True, "schema": json.loads(sent.constraint.json)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body
 
-
-def defused(text: str) -> str:
-    """With a zero-width space inside each control token, which the protocol has no way to escape."""
-    return CONTROL_TEXT.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", text)
+    def messages(self, messages: Sequence[Message]) -> list[JsonValue]:
+        """With a zero-width space inside each control token, which the protocol has no way to escape."""
+        if messages[0].role == "system" and not self.takes_system:
+            system, first, *rest = messages
+            messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
+        return [
+            {"role": each.role, "content": CONTROL_TEXT.sub(lambda it: f"{it[0][0]}\u200b{it[0][1:]}", each.content)}
+            for each in messages
+        ]
 
 
 def as_sent(request: Request) -> Request:

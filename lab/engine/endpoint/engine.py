@@ -1,46 +1,32 @@
 """The `Engine` for `--endpoint`."""
 
-import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
-from dataclasses import replace
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import count
-from typing import TypeVar
 
 from pydantic import BaseModel
 
-from lab.engine.endpoint import probes
+from lab.engine import types
 from lab.engine.endpoint.address import read_address
-from lab.engine.endpoint.audit import audit
+from lab.engine.endpoint.audit import Audit, TokenCounts
 from lab.engine.endpoint.batch import InFlightBatch
-from lab.engine.endpoint.chat import CONTROL_TEXT, THINKING_OFF, Chat, Completion, as_sent
-from lab.engine.endpoint.connection import Body, Connection, Link, Refused
-from lab.engine.endpoint.fit import check_fit
-from lab.engine.endpoint.pool import Loop, Pool
+from lab.engine.endpoint.chat import CONTROL_TEXT, Chat
+from lab.engine.endpoint.connection import Failed, Link
+from lab.engine.endpoint.pool import Pool
+from lab.engine.endpoint.probes import Probed, probe
 from lab.engine.endpoint.server import Server, describe, find_model, shown_name
-from lab.engine.endpoint.watch import Look, Watch
-from lab.engine.types import (
-    Choice,
-    Conversation,
-    Identity,
-    Message,
-    ProgressCallback,
-    Rendered,
-    Replies,
-    Reply,
-    Request,
-    Sampling,
-)
-from lab.errors import BadInput, RunFailed
+from lab.engine.endpoint.watch import Watch
+from lab.engine.types import Choice, Identity, Message, Missing, Rendered, Replies, Reply, Request, Sampling
+from lab.errors import RunFailed
 
 BLOCK_SIZE = 64
 """The same at any concurrency, so that a run can be resumed at another."""
 _ATTEMPTS = 3
-
-T = TypeVar("T")
+_BACK_OFF, _REGROWTH = 0.75, 0.01
+"""Of the requests at once: the share kept after a failure under load, and how many each reply adds again."""
 
 
 class _Prompt(BaseModel):
@@ -49,83 +35,88 @@ class _Prompt(BaseModel):
 
 def served_model(url: str, wanted: str, insist: bool) -> str:
     """The server's name for the model that will answer."""
-
-    async def ask() -> str:
-        async with aclosing(Connection(Link(read_address(url)))) as connection:
-            found = await find_model(connection, wanted, insist)
-        return found if found == wanted else shown_name(found)
-
-    with ThreadPoolExecutor(1) as thread:  # a notebook already runs an event loop on this one
-        return thread.submit(asyncio.run, ask()).result()
+    with closing(Pool(Link(read_address(url)))) as pool:
+        found = pool.run(pool.use(find_model, wanted, insist)).id
+    return found if found == wanted else shown_name(found)
 
 
 class EndpointEngine:
     def __init__(self, url: str, model: str, sampling: Sampling, concurrency: int | None) -> None:
-        self._link = Link(read_address(url))
-        self._pool, self._loop = Pool(self._link), Loop()
+        pool = self._pool = Pool(Link(read_address(url)))
         try:
-            self._chat, self._probed = self._alone(partial(_meet, model=model, sampling=sampling))
+            served = pool.run(pool.use(find_model, model, True)).id
+            probed = pool.run(pool.use(probe, Chat(served, sampling.model_dump())))
+            server = pool.run(pool.use(describe, served))
         except BaseException:
             self.close()
             raise
-        server = self._chat.server
-        self.identity = _identity(self._chat, self._probed)
-        self.concurrency = concurrency or server.slots
-        self._pool.grow(self.concurrency)
+        self._chat, self._audit = probed.chat, Audit(probed, server.context)
+        self._watch = Watch(pool, probed.chat, server, probed.replies)
+        self.identity = _identity(server, probed, sampling)
+        pool.limit = self.concurrency = concurrency or server.slots
         # A block is at least half full, and two more fill the connections that the tails of others leave idle.
         self.lanes = 2 + 2 * self.concurrency // BLOCK_SIZE
-        self._batch_numbers = count()
-        self._watch = Watch(Look(_facts(server), self._probed.replies), self._look, self._link.failures)
-        self._takes_schemas: bool | None = None
-        self._settings_tried = False
-        self._notes = dict.fromkeys(_server_notes(self._chat, self._probed))
+        self._batch_numbers, self._backed_off = count(), False
+        self._notes = dict.fromkeys(_notes(probed))
 
     def adopt(self, recorded: Identity) -> None:
         if recorded.engine == self.identity.engine:
             self.identity = self.identity.model_copy(update={"block_size": recorded.block_size})
 
     def start(self) -> tuple[str, ...]:
-        self._try_settings()
         return (f"{self.identity.weights}, with up to {self.concurrency} requests at once.", *self._notes)
 
     def render(self, messages: Sequence[Message]) -> Rendered:
-        server, sent = self._chat.server, self._chat.messages(messages)
-        body: Body = {"model": server.model, "messages": sent, **THINKING_OFF}
-        if server.kind == "llama-server" and (found := self._alone(lambda c: c.find(_Prompt, "/apply-template", body))):
+        body = self._chat.body(Request(tuple(messages), 1, 1))
+        if found := self._pool.run(self._pool.use(lambda each: each.find(_Prompt, "/apply-template", body))):
             return Rendered(text=found.prompt, notes=tuple(self._notes))
         unseen = "These are the messages as sent. The server applies its own chat template, which it does not show."
-        return Rendered(text=json.dumps(sent, indent=1, ensure_ascii=False), notes=(unseen, *self._notes))
+        return Rendered(text=json.dumps(body["messages"], indent=1, ensure_ascii=False), notes=(unseen, *self._notes))
 
     def check(self, requests: Iterable[tuple[str, Request]]) -> None:
-        noted = self._noting(requests)
-        self._alone(lambda connection: check_fit(connection, self._chat, self._probed, noted))
-        self._try_settings()
+        self._pool.run(self._pool.use(self._audit.check_fit, self._noting(requests)))
 
-    def generate(self, block: Sequence[Conversation], on_progress: ProgressCallback) -> list[Replies]:
-        number = next(self._batch_numbers)
+    def generate(self, block: Sequence[types.Conversation], on_progress: types.ProgressCallback) -> list[Replies]:
+        ask = partial(self._ask, next(self._batch_numbers))
         for _ in range(_ATTEMPTS):
-            batch = InFlightBatch(number, block, self._pool, self._ask)
-            replies = self._loop.run(self._confirmed(batch), partial(batch.tell, on_progress))
+            changes, batch = self._watch.changes, InFlightBatch(block, ask)
+            replies = self._pool.run(batch.run(), partial(batch.tell, on_progress))
+            self._pool.run(self._watch.confirm(), partial(batch.tell, on_progress))
             batch.tell(on_progress)
-            if replies is not None:
+            if self._watch.changes == changes:  # otherwise it had another model for a while
                 return replies
         raise RunFailed("The server keeps switching between models. Give it the run's model alone, and resume.")
 
     def close(self) -> None:
-        self._loop.close(self._pool.close)
+        self._pool.close()
 
-    def _alone(self, work: Callable[[Connection], Awaitable[T]]) -> T:
-        async def borrowed() -> T:
-            async with self._pool.lend() as connection:
-                return await work(connection)
+    async def _ask(self, block: int, conversation: int, request: Request, counts: TokenCounts) -> Reply | Missing:
+        """Earlier blocks and conversations go first, so that a follow-up finds its review in the server's cache.
 
-        return self._loop.run(borrowed())
+        A request that fails twice gets the server to itself, since its slots may share a cache that they overfill.
+        """
+        missing = Missing("")
+        for alone in (False, False, True):
+            try:
+                async with self._pool.lend(block, conversation, alone=alone) as connection:
+                    completion = await self._chat.complete(connection, request, tries=1)
+                    await self._audit.check(connection, request, completion, counts)
+            except Failed as failure:
+                missing = Missing(str(failure))
+                if not alone:
+                    await self._watch.after_a_failure()
+            else:
+                self._set_load(missing.cause if alone else None)
+                await self._watch.after_a_reply(request)
+                return completion.reply
+        return missing
 
-    def _try_settings(self) -> None:
-        if not self._settings_tried:
-            if note := self._alone(lambda connection: probes.try_settings(connection, self._chat, self._probed)):
-                self._notes[note] = None
-            self._settings_tried = True
+    def _set_load(self, failure: str | None) -> None:
+        limit = self._pool.limit
+        self._pool.limit = max(limit * _BACK_OFF, 1) if failure else min(limit + _REGROWTH, self.concurrency)
+        if self._pool.limit < limit and not self._backed_off:
+            self._backed_off = True
+            logging.getLogger(__name__).warning("Sending fewer requests at once, since they fail together. %s", failure)
 
     def _noting(self, requests: Iterable[tuple[str, Request]]) -> Iterator[tuple[str, Request]]:
         """Note on the way whatever the protocol cannot carry as it is."""
@@ -139,78 +130,28 @@ class EndpointEngine:
             note = f"A server would take text such as {marks[0]} for a control token, so it holds a zero-width space."
             self._notes[note] = None
 
-    async def _confirmed(self, batch: InFlightBatch) -> list[Replies] | None:
-        """None if the server had another model for a while, and has the run's again."""
-        changes = self._watch.changes
-        replies = await batch.run()
-        async with self._pool.lend() as connection:
-            await self._watch.confirm(connection)
-        return replies if self._watch.changes == changes else None
 
-    async def _ask(self, connection: Connection, request: Request, counts: dict[tuple[Message, ...], int]) -> Reply:
-        sent, is_choice = as_sent(request), isinstance(request.constraint, Choice)
-        async with self._watch.asking():
-            completion = await (self._choose if is_choice else self._chat.complete)(connection, sent)
-        await self._watch.after_a_reply(connection)
-        checked = replace(sent, constraint=None) if is_choice else sent
-        audit(checked, completion, counts, self._probed, self._chat.server.context)
-        counts[sent.messages] = completion.counted.prompt_tokens
-        return completion.reply
-
-    async def _choose(self, connection: Connection, sent: Request) -> Completion:
-        """The first answer shows whether the server takes a schema, and then all arms are asked in that way."""
-        chat = replace(self._chat, sampling=probes.GREEDY)
-        if self._takes_schemas is not False:
-            try:
-                completion = await chat.complete(connection, sent)
-            except RunFailed:
-                if self._takes_schemas:
-                    raise
-                self._takes_schemas = False
-            else:
-                self._takes_schemas = True
-                return completion
-        return await chat.complete(connection, replace(sent, constraint=None))
-
-    async def _look(self, connection: Connection) -> Look:
-        server = await describe(connection, await find_model(connection, self._chat.server.model, insist=False))
-        if server.weights == self.identity.weights:
-            self._chat = replace(self._chat, server=server)  # it may have come back from another folder
-        replies = (await probes.probe(connection, self._chat)).replies if self.identity.probes else ()
-        return Look(_facts(server), replies)
-
-
-def _facts(server: Server) -> object:
-    return server.kind, server.weights, server.version, server.template
-
-
-async def _meet(connection: Connection, model: str, sampling: Sampling) -> tuple[Chat, probes.Probed]:
-    chat = Chat(await describe(connection, model), sampling)
-    try:
-        probed = await probes.first_probe(connection, chat)
-    except Refused as refusal:
-        raise BadInput(*refusal.problems, "Check --endpoint, or give the server's model with --model.") from None
-    return replace(chat, takes_system=await probes.takes_system(connection, chat, probed)), probed
-
-
-def _identity(chat: Chat, probed: probes.Probed) -> Identity:
-    server = chat.server
+def _identity(server: Server, probed: Probed, sampling: Sampling) -> Identity:
+    unusual = {"refused": probed.chat.refused, "not_taken": probed.not_taken}
     return Identity(
         engine="endpoint",
         weights=server.weights,
-        library=f"{server.kind} {server.version}".strip(),
+        library=server.library,
         device="a server",
-        sampling=chat.sampling,
-        batch={"template": server.template, "system_role": chat.takes_system},
+        sampling=sampling,
+        batch={"template": server.template, "system_role": probed.chat.takes_system}
+        | {key: " ".join(names) for key, names in unusual.items() if names},
         block_size=BLOCK_SIZE,
         exact=False,
         probes=probed.replies,
-        parameters=server.size,
+        parameters=server.parameters,
     )
 
 
-def _server_notes(chat: Chat, probed: probes.Probed) -> Iterator[str]:
-    if not chat.takes_system:
+def _notes(probed: Probed) -> Iterator[str]:
+    if names := ", ".join(f"`{name}`" for name in probed.not_taken):
+        yield f"The server refuses or ignores {names}, and goes by its own settings, alike for all prompts."
+    if not probed.chat.takes_system:
         yield "The server's template has no system role, so each prompt is merged into the first user turn."
     if not probed.replies:
         yield (

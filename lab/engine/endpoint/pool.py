@@ -3,7 +3,7 @@
 import asyncio
 import heapq
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import wait
 from contextlib import asynccontextmanager
 from itertools import count
@@ -16,8 +16,16 @@ _POLL_SECONDS = 0.1
 T = TypeVar("T")
 
 
-class Loop:
-    def __init__(self) -> None:
+class Pool:
+    """Lends a connection to the waiter with the lowest rank, whenever fewer than `limit` are lent."""
+
+    def __init__(self, link: Link) -> None:
+        self.link, self.limit = link, 1.0
+        self._idle: list[Connection] = []
+        self._lent: dict[Connection, bool] = {}
+        """Whether each must have the server to itself."""
+        self._waiting: list[tuple[tuple[int, ...], int, bool, asyncio.Future[Connection]]] = []
+        self._arrivals = count()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="endpoint", daemon=True)
         self._thread.start()
@@ -32,12 +40,30 @@ class Loop:
         finally:
             future.cancel()
 
-    def close(self, last: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Let cancelled work unwind, then run `last`."""
+    async def use(self, work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """Do some work on a connection, ahead of every block."""
+        async with self.lend() as connection:
+            return await work(connection, *arguments)
 
+    @asynccontextmanager
+    async def lend(self, *rank: int, alone: bool = False) -> AsyncIterator[Connection]:
+        turn: asyncio.Future[Connection] = self._loop.create_future()
+        heapq.heappush(self._waiting, (rank, next(self._arrivals), alone, turn))
+        self._loop.call_soon(self._hand_out)
+        try:
+            yield await turn
+        finally:
+            if not turn.cancelled():
+                del self._lent[turn.result()]
+                self._idle.append(turn.result())
+            # A timer comes after new tasks, so the follow-ups that the borrower starts get into the queue first.
+            self._loop.call_later(0, self._hand_out)
+
+    def close(self) -> None:
         async def finish() -> None:
             await asyncio.gather(*(asyncio.all_tasks() - {asyncio.current_task()}), return_exceptions=True)
-            await last()
+            for connection in self._idle:
+                await connection.client.aclose()
             await self._loop.shutdown_asyncgens()
 
         if not self._loop.is_closed():
@@ -46,43 +72,12 @@ class Loop:
             self._thread.join()
             self._loop.close()
 
-
-class Pool:
-    """Lends each free connection to the waiter with the lowest rank."""
-
-    def __init__(self, link: Link) -> None:
-        self.link = link
-        self._all: list[Connection] = []
-        self._idle: list[Connection] = []
-        self._waiting: list[tuple[tuple[int, ...], int, asyncio.Future[Connection]]] = []
-        self._arrivals = count()
-        self.grow(1)
-
-    def grow(self, size: int) -> None:
-        added = [Connection(self.link) for _ in range(size - len(self._all))]
-        self._all += added
-        self._idle += added
-
-    @asynccontextmanager
-    async def lend(self, *rank: int) -> AsyncIterator[Connection]:
-        loop = asyncio.get_running_loop()
-        turn: asyncio.Future[Connection] = loop.create_future()
-        heapq.heappush(self._waiting, (rank, next(self._arrivals), turn))
-        loop.call_soon(self._hand_out)
-        try:
-            yield await turn
-        finally:
-            if not turn.cancelled():
-                self._idle.append(turn.result())
-                # Not at once: the follow-ups that the borrower has just started must get into the queue first.
-                loop.call_soon(self._hand_out)
-
-    async def close(self) -> None:
-        for connection in self._all:
-            await connection.aclose()
-
     def _hand_out(self) -> None:
-        while self._idle and self._waiting:
-            turn = heapq.heappop(self._waiting)[-1]
+        while self._waiting and not any(self._lent.values()):
+            *_, alone, turn = self._waiting[0]
             if not turn.cancelled():
-                turn.set_result(self._idle.pop())
+                if len(self._lent) >= (1 if alone else int(self.limit)):
+                    return
+                turn.set_result(self._idle.pop() if self._idle else Connection(self.link))
+                self._lent[turn.result()] = alone
+            heapq.heappop(self._waiting)

@@ -1,10 +1,13 @@
-"""Short questions that show which model a server has, and what it really does with a request."""
+"""Short questions that show which model a server has, which settings it takes, and what it does with them."""
 
+import random
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
-from lab.engine.endpoint.chat import PATH, Chat, Completion
-from lab.engine.endpoint.connection import Body, Connection, Refused
-from lab.engine.types import Message, Request, Sampling, alike
+from lab.engine.endpoint.address import KEY_VARIABLE
+from lab.engine.endpoint.chat import GREEDY, PATH, PENALTIES, PLAIN, Chat, Completion
+from lab.engine.endpoint.connection import TRIES, Body, Connection, Failed
+from lab.engine.types import Choice, Message, Request, alike
 from lab.errors import BadInput, RunFailed
 
 QUESTIONS = (
@@ -13,143 +16,128 @@ QUESTIONS = (
     "Make up five names for a harbour town, and explain where each of the names came from.",
     "Write a long letter from a lighthouse keeper to an old friend, about the strangest thing that happened this year.",
 )
-"""Open-ended, so that models differ; of rising length, to show whether prompts are counted."""
+"""Open-ended, so that models differ, and seeds too."""
 FILLER = " the"
 """One token, however often it is repeated."""
-_PROBE_TOKENS = 24
-_SAMPLER_PROBE_TOKENS = 8
-_PADDING = 40
-_WILD = Sampling(temperature=1.5, top_p=1, top_k=0, min_p=0)
-GREEDY = _WILD.model_copy(update={"temperature": 0})
-_LEAVES_ONE_TOKEN = {"top_k": 1, "top_p": 1e-6, "min_p": 1.0}
+_PROBE_TOKENS, _PADDING = 24, 40
+_WILD: Body = {"temperature": 1.5}
+_UNCACHED: Body = {"cache_prompt": False}
+"""What a server has cached changes its arithmetic, and so can change a greedy reply."""
+_LEAVES_ONE_TOKEN = {"temperature": 0, "top_k": 1, "top_p": 1e-6, "min_p": 1.0}
 
 
 @dataclass(frozen=True)
 class Probed:
+    chat: Chat
     replies: tuple[str, ...]
-    """Empty if the server does not repeat them."""
+    """Empty if the server does not repeat them, and so they cannot tell models apart."""
     answers_as: str | None
     """The model's name in its completions."""
-    first_prompt_tokens: int
     counts_prompts: bool
     counts_replies: bool
     """Whether it stopped at the limit and said so. If not, nothing can be learned from a few tokens."""
+    not_taken: tuple[str, ...]
+    """The settings that it refuses or ignores."""
 
 
-async def probe(connection: Connection, chat: Chat) -> Probed:
-    bodies = [_body(chat, GREEDY, question, 1, _PROBE_TOKENS) for question in QUESTIONS]
-    answers = [await connection.call(Completion, PATH, body) for body in bodies]
-    prompts = [answer.counted.prompt_tokens for answer in answers]
+async def probe(connection: Connection, wanted: Chat) -> Probed:
+    chat = await _as_accepted(connection, wanted)
+    answers, repeated = await greedy_replies(connection, chat), False
+    if not any(each.reply.text.strip() for each in answers):
+        raise RunFailed("The server answers every question with an empty reply. Mend it, or give it another model.")
+    for _ in range(2):
+        if not repeated:
+            before, answers = answers, await greedy_replies(connection, chat)
+            repeated = alike([each.reply.text for each in before], [each.reply.text for each in answers])
+    counts_prompts = await _grows(connection, chat, "user")
+    # Some templates refuse a system message, and some drop it without a word.
+    counts_system = await _grows(connection, chat, "system")
     return Probed(
-        replies=tuple(answer.reply.text for answer in answers),
+        replace(chat, takes_system=counts_system is not None and (counts_system or not counts_prompts)),
+        replies=tuple(each.reply.text for each in answers if repeated),
         answers_as=answers[0].model,
-        first_prompt_tokens=prompts[0],
-        counts_prompts=prompts == sorted(set(prompts)) and prompts[-1] >= len(QUESTIONS[-1].split()),
-        counts_replies=any((each.reply.finish, each.reply.tokens) == ("length", _PROBE_TOKENS) for each in answers),
+        counts_prompts=bool(counts_prompts),
+        counts_replies=any(each.tokens == _PROBE_TOKENS for each in answers),
+        not_taken=tuple([name async for name in _not_taken(connection, chat, answers)]),
     )
 
 
-async def first_probe(connection: Connection, chat: Chat) -> Probed:
-    """Replies tell models apart only if the server repeats them."""
-    last = await probe(connection, chat)
-    if not any(map(str.strip, last.replies)):
-        raise RunFailed("The server answers every question with an empty reply. Mend it, or give it another model.")
-    for _ in range(2):
-        before, last = last, await probe(connection, chat)
-        if alike(before.replies, last.replies):
-            return last
-    return replace(last, replies=())
+async def greedy_replies(connection: Connection, chat: Chat, tries: int | None = TRIES) -> list[Completion]:
+    greedy = replace(chat, sampling=GREEDY | _UNCACHED)
+    return [await greedy.complete(connection, _asking(question, 1), tries) for question in QUESTIONS]
 
 
-async def count_prompt(connection: Connection, chat: Chat, *messages: Message) -> int:
-    return (await chat.complete(connection, Request(messages, 1, 1))).counted.prompt_tokens
+async def count_prompt(connection: Connection, chat: Chat, first: Message, *rest: Message) -> int:
+    """It opens with new digits each time, since some servers do not count what they have cached."""
+    opening = Message(first.role, " ".join([*random.Random().choices("0123456789", k=12), first.content]))
+    return (await chat.complete(connection, Request((opening, *rest), 1, 1))).prompt_tokens
 
 
-async def takes_system(connection: Connection, chat: Chat, probed: Probed) -> bool:
-    """Some templates refuse a system message, and some drop it without a word."""
-
-    async def count(padding: int) -> int:
-        system = Message("system", "Answer" + FILLER * padding)
-        return await count_prompt(connection, chat, system, Message("user", QUESTIONS[0]))
-
-    try:
-        short = await count(0)
-    except Refused:
-        return False
-    return not (probed.counts_prompts and probed.counts_replies) or await count(_PADDING) > short
+def _asking(question: str, seed: int) -> Request:
+    return Request((Message("user", question),), seed, _PROBE_TOKENS)
 
 
-async def try_settings(connection: Connection, chat: Chat, probed: Probed) -> str | None:
-    """Each setting that the design uses is tried at a value that leaves no choice, so that seeds must agree.
+async def _as_accepted(connection: Connection, chat: Chat) -> Chat:
+    """If the server refuses a request with every field, it gets the least one, and then each field in turn."""
+    request = replace(_asking(QUESTIONS[0], 1), max_tokens=1)
 
-    One that the design could turn off is refused if ignored. A server that samples in its own way altogether treats
-    every arm alike, and no design could describe it, so it gets the note that is returned.
-    """
-    sampling = chat.sampling
-    used = [name for name in _LEAVES_ONE_TOKEN if getattr(sampling, name) != getattr(_WILD, name)]
-    if chat.server.kind == "Ollama":
-        _refuse_other_parameters(chat)
-        used = [name for name in used if name == "top_p"]
-    if not probed.counts_replies:
-        return "The server did not stop a short probe at its token limit, so its sampler settings could not be tried."
-    if await _all_differ(connection, chat, GREEDY):
-        return "The server ignores `temperature`: it samples in its own way, and not as the design says."
-    if not sampling.temperature:
+    async def failure(*refused: str, asked: Request = request) -> Failed | None:
+        try:
+            await replace(chat, sampling=chat.sampling | _UNCACHED, refused=refused).complete(connection, asked)
+        except Failed as failed:
+            return failed
         return None
-    for name in used:
-        if await _all_differ(connection, chat, _WILD.model_copy(update={name: _LEAVES_ONE_TOKEN[name]})):
-            raise BadInput(
-                f"The server ignores `{name}`, so it would not sample as the design says. "
-                f"Fix it, or set design.sampling.{name} to {getattr(_WILD, name):g}."
-            )
-    if await _all_agree(connection, chat):
-        return "The server gave one reply for every seed: if it ignores `seed` or `temperature`, seeds add nothing."
-    return None
+
+    refused = ["seed", *chat.sampling, *PLAIN, *_UNCACHED] if await failure() else []
+    optional = tuple(refused)
+    if refused and (failed := await failure(*refused)):
+        refused.append("max_tokens")
+        if await failure(*refused):
+            host, advice = connection.link.address.host, f"Check --endpoint, --model and {KEY_VARIABLE}."
+            raise BadInput(f"The server at {host} does not answer the plainest request. {failed}", advice)
+    for name in optional:
+        if not await failure(*(others := [each for each in refused if each != name])):
+            refused = others
+    if await failure(*refused, asked=replace(request, constraint=Choice(("yes", "no"), QUESTIONS[0]))):
+        refused.append("response_format")
+    return replace(chat, refused=tuple(refused))
 
 
-def _refuse_other_parameters(chat: Chat) -> None:
-    """Ollama's OpenAI interface has no field for these, and takes them from the model's own file."""
-    fixed = {"min_p": "0"} | chat.server.parameters
-    wanted = {"repeat_penalty": 1.0}
-    if chat.sampling.temperature:
-        wanted |= {"top_k": chat.sampling.top_k, "min_p": chat.sampling.min_p}
-    if wrong := [name for name, value in wanted.items() if fixed.get(name) != f"{value:g}"]:
-        raise BadInput(
-            f"Ollama ignores {', '.join(wrong)} in a request, and this model does not set the design's values. "
-            "Save these lines as Modelfile, run `ollama create lab-model`, and give --model lab-model:",
-            f"FROM {chat.server.model}",
-            *(f"PARAMETER {name} {wanted[name]:g}" for name in wrong),
-        )
+async def _grows(connection: Connection, chat: Chat, role: str) -> bool | None:
+    """Whether the count of a prompt grows with a message of this role. None if the server takes no such message."""
+    rest = [Message("user", QUESTIONS[0])] if role == "system" else []
+    messages = [Message("system" if rest else "user", "Answer" + FILLER * padding) for padding in (0, _PADDING)]
+    try:
+        short, long = [await count_prompt(connection, chat, each, *rest) for each in messages]
+    except Failed:
+        return None
+    return long - short > _PADDING / 2
 
 
-async def _all_differ(connection: Connection, chat: Chat, sampling: Sampling) -> bool:
-    """A near tie can make two greedy replies differ on a busy server, but not four."""
-    seen = set()
-    for seed in range(1, 5):
-        seen.add(await _sample(connection, _body(chat, sampling, QUESTIONS[0], seed, _SAMPLER_PROBE_TOKENS)))
-        if len(seen) < seed:
-            return False
-    return True
+async def _not_taken(connection: Connection, chat: Chat, greedy: list[Completion]) -> AsyncIterator[str]:
+    """A sampler is tried at a value that leaves no choice, so that two seeds must agree."""
 
+    async def sample(question: str, seed: int, sampling: Body) -> str | None:
+        """None if it fails, as on some servers when wild sampling writes bytes that are not UTF-8."""
+        body = replace(chat, sampling=sampling | _UNCACHED).body(_asking(question, seed))
+        return found.reply.text if (found := await connection.find(Completion, PATH, body)) else None
 
-async def _all_agree(connection: Connection, chat: Chat) -> bool:
-    """A confident model can open alike under a few seeds, but not go on so under eight."""
-    longest = ""
-    for seed in range(1, 9):
-        text = await _sample(connection, _body(chat, _WILD, QUESTIONS[2], seed, seed * _SAMPLER_PROBE_TOKENS // 2))
-        if not (text and text.startswith(longest)):
-            return False
-        longest = text
-    return True
+    async def always(agree: bool, one: Body, other: Body, seed: int = 2) -> bool:
+        """One question would not do: a near tie can part two greedy replies, and a confident model repeat itself."""
+        seen = False
+        for question in QUESTIONS:
+            pair = [await sample(question, 1, one), await sample(question, seed, other)]
+            if None not in pair and (pair[0] == pair[1]) != agree:
+                return False
+            seen |= None not in pair
+        return seen
 
-
-async def _sample(connection: Connection, body: Body) -> str | None:
-    """None if it fails, as some llama-server builds do when wild sampling writes bytes that are not UTF-8."""
-    found = await connection.find(Completion, PATH, body)
-    return found.reply.text if found else None
-
-
-def _body(chat: Chat, sampling: Sampling, question: str, seed: int, tokens: int) -> Body:
-    body = replace(chat, sampling=sampling).body(Request((Message("user", question),), seed, tokens))
-    # What llama-server has cached changes its arithmetic, and so can change a greedy reply.
-    return body | {"cache_prompt": False} if chat.server.kind == "llama-server" else body
+    for name, value in _LEAVES_ONE_TOKEN.items() if chat.sampling["temperature"] else GREEDY.items():
+        if name in chat.refused or await always(False, _WILD | {name: value}, _WILD | {name: value}):
+            yield name
+    if "seed" in chat.refused or (chat.sampling["temperature"] and await always(True, _WILD, _WILD)):
+        yield "seed"
+    if await always(True, GREEDY, GREEDY | dict.fromkeys(PENALTIES, 2.0), seed=1):
+        yield PENALTIES[0]
+    if any(each.tokens > _PROBE_TOKENS + 1 for each in greedy):  # some servers count the token that ends the reply
+        yield "max_tokens"

@@ -61,7 +61,8 @@ def _facts(analysis: Analysis) -> Iterator[tuple[str, Line]]:
             *map(aside, filter(None, [settings({**engine.batch})])),
         ),
     )
-    yield "Sampling", settings(engine.sampling.model_dump() | {"max_tokens": design.max_tokens})
+    sampling = engine.sampling.model_dump() | {"max_tokens": design.max_tokens}
+    yield "Sampling", settings(sampling | dict.fromkeys(engine.not_taken, "as the server has it"))
     yield "Design", str(size_of(analysis.study))
     yield "Prompts are sent", "as the system message" if design.placement == "system" else "in the first user message"
     yield "Voices and seeds", f"{', '.join(design.voices)}; {', '.join(map(str, design.seeds))}"

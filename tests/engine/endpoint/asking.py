@@ -22,8 +22,7 @@ def llama_server(context=4096, slots=3):
     return {
         "models": [{"id": "/srv/private/m.gguf", "owned_by": "llamacpp", "meta": {"n_params": 1000, "size": 2000}}],
         "routes": {
-            "/props": {"total_slots": slots, "build_info": "b1", "default_generation_settings": {"n_ctx": context}},
-            "/tokenize": lambda body: {"tokens": [0] * len(body["content"].split())},
+            "/props": {"total_slots": slots, "build_info": "b1", "default_generation_settings": {"n_ctx": context}}
         },
     }
 
@@ -31,20 +30,17 @@ def llama_server(context=4096, slots=3):
 def vllm(context=4096):
     return {
         "models": [{"id": "m", "owned_by": "vllm", "root": "/srv/private/Qwen", "max_model_len": context}],
-        "routes": {
-            "/version": {"version": "0.11"},
-            "/tokenize": lambda body: {"tokens": [0] * len(body["prompt"].split())},
-        },
+        "routes": {"/version": {"version": "0.11"}},
     }
 
 
-def ollama(parameters='repeat_penalty 1\nstop "<|im_end|>"\ntop_k    20'):
+def ollama():
     return {
         "models": [{"id": "m:latest", "owned_by": "library"}],
-        "ignores": ("top_k", "min_p"),
+        "ignores": ("top_k", "min_p", "repeat_penalty", "repetition_penalty"),
         "routes": {
             "/api/version": {"version": "0.12"},
-            "/api/show": {"parameters": parameters},
+            "/api/show": {"template": "{{ .Prompt }}"},
             "/api/tags": {"models": [{"name": "m:latest", "digest": "ab" * 32}]},
         },
     }

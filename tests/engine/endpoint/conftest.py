@@ -11,6 +11,7 @@ from tests.mock_server import MockServer
 @pytest.fixture(autouse=True)
 def short_waits_and_no_key(monkeypatch):
     monkeypatch.setattr(connection, "FIRST_WAIT_SECONDS", 0.005)
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 60)
     monkeypatch.delenv("LAB_API_KEY", raising=False)
 
 

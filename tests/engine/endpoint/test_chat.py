@@ -32,20 +32,24 @@ def test_every_setting_is_sent_even_where_it_is_off(serve, connect):
             "repetition_penalty": 1,
             "repeat_penalty": 1,
             "chat_template_kwargs": {"enable_thinking": False, "thinking": False},
+            "reasoning_effort": "none",
+            "mirostat": 0,
+            "dynatemp_range": 0,
+            "samplers": ["penalties", "top_k", "top_p", "min_p", "temperature"],
         }
     ]
 
 
 @pytest.mark.parametrize(
-    ("kind", "weights", "library", "concurrency", "field"),
+    ("kind", "weights", "library", "concurrency"),
     [
-        (llama_server(), "m.gguf (1,000 parameters, 2,000 bytes)", "llama-server b1", 3, "samplers"),
-        (vllm(), "m (from Qwen)", "vLLM 0.11", 64, "repetition_penalty"),
-        (ollama(), "m:latest (digest abababababab)", "Ollama 0.12", 4, "reasoning_effort"),
-        ({"models": ["C:\\private\\m"]}, "m", "OpenAI-compatible", 8, "top_k"),
+        (llama_server(), "m.gguf (1,000 parameters, 2,000 bytes)", "llama-server b1", 3),
+        (vllm(), "m (from Qwen)", "vLLM 0.11", 64),
+        (ollama(), "m:latest (digest abababababab)", "Ollama 0.12", 4),
+        ({"models": ["C:\\private\\m"]}, "m", "OpenAI-compatible", 8),
     ],
 )
-def test_each_kind_of_server_is_known(serve, connect, kind, weights, library, concurrency, field):
+def test_each_kind_of_server_is_known(serve, connect, kind, weights, library, concurrency):
     server = serve(**kind)
     engine = connect(server)
     identity = engine.identity
@@ -53,14 +57,22 @@ def test_each_kind_of_server_is_known(serve, connect, kind, weights, library, co
     assert (identity.weights, identity.library, engine.concurrency) == (weights, library, concurrency)
     assert connect(server, concurrency=200).identity == identity
     engine.check(dry_run(make_study()))
-    ask(engine)
-    assert field in server.bodies[0]
+    assert ask(engine).text.endswith("SHIP")
 
 
-@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
-def test_thinking_in_a_field_of_its_own_stops_the_run(tmp_path, serve, connect, field):
-    engine = connect(serve(in_turn(Raw(200, completion({"content": "SHIP", field: "Hm."})))))
-    assert ask(engine).text == "<think>Hm.</think>SHIP"
+@pytest.mark.parametrize(
+    "answer",
+    [
+        completion({"content": "SHIP", "reasoning_content": "Hm."}),
+        completion({"content": "SHIP", "reasoning": "Hm."}),
+        completion({"content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "SHIP"}]}),
+        completion({"content": "SHIP"})
+        | {"usage": {"prompt_tokens": 99, "completion_tokens_details": {"reasoning_tokens": 64}}},
+    ],
+)
+def test_thinking_that_is_split_off_or_hidden_stops_the_run(tmp_path, serve, connect, answer):
+    engine = connect(serve(in_turn(Raw(200, answer))))
+    assert ask(engine).text in ("<think>Hm.</think>SHIP", "<think>(hidden)</think>SHIP")
     with pytest.raises(RunFailed, match="thinks although"):
         run_study(tmp_path, make_study(turns=[]), engine)
 
@@ -99,34 +111,11 @@ def test_a_prefix_is_merged_where_there_is_no_system_role(tmp_path, serve, conne
     assert any("merged into the first user turn" in note for note in run.manifest.sample.notes)
 
 
-@pytest.mark.parametrize("setting", ["top_k", "top_p", "min_p"])
-def test_an_ignored_setting_is_refused_before_the_run(serve, connect, setting):
-    with pytest.raises(BadInput, match=f"ignores `{setting}`"):
-        connect(serve(ignores=(setting,)), min_p=0.1).start()
-
-
-@pytest.mark.parametrize("setting", ["temperature", "seed"])
-def test_a_server_that_samples_in_its_own_way_is_used_and_the_run_says_so(tmp_path, serve, connect, setting):
-    engine = connect(serve(ignores=(setting,)))
-    run = run_study(tmp_path, make_study(1, turns=[]), engine)
-    assert f"ignores `{setting}`" in engine.start()[-1]
-    assert engine.start()[-1] in run.manifest.sample.notes
-
-
-def test_a_setting_that_is_off_may_be_ignored(serve, connect):
-    assert connect(serve(ignores=("top_k", "min_p")), top_k=0).start() == ("mock, with up to 8 requests at once.",)
-
-
-def test_ollama_must_hold_the_settings_that_it_does_not_take(serve, connect):
-    with pytest.raises(BadInput, match=r"FROM m:latest\nPARAMETER repeat_penalty 1\nPARAMETER min_p 0$"):
-        connect(serve(**ollama("top_k 20\nmin_p 0.05")), "m").start()
-
-
 @pytest.mark.parametrize("kind", [llama_server, vllm])
 def test_what_cannot_fit_the_stated_context_is_refused(serve, connect, kind):
     study = make_study(prefix_texts={"long": "word " * 400}, max_tokens=100, verdict="parsed")
     connect(serve(**kind(800))).check(dry_run(study))
-    with pytest.raises(BadInput, match=r"\(flawed, disagree\) under the prompt long: .* has 600 for each request"):
+    with pytest.raises(BadInput, match=r"\(sound, evidence\) under the prompt long: .* the server reads 600"):
         connect(serve(**kind(600))).check(dry_run(study))
 
 
@@ -137,7 +126,7 @@ def over(limit, messages):
 @pytest.mark.parametrize(
     ("shorten", "message"),
     [
-        (lambda messages: messages[1:] if over(200, messages) else messages, "silently cut it"),
+        (lambda messages: messages[1:] if over(200, messages) else messages, "and the server reads"),
         (lambda messages: Raw(400, "too long") if over(200, messages) else messages, "HTTP 400: too long"),
     ],
 )
@@ -154,7 +143,7 @@ def test_a_prompt_cut_in_mid_run_stops_it(tmp_path, serve, connect):
     server.shorten = lambda messages: [Message("user", messages[0].content[:99])]
     with pytest.raises(RunFailed, match="silently cut a prompt"):
         ask(engine, request("word " * 50))
-    server.shorten = lambda messages: messages[1:] if messages[1:] and messages[1].content else messages
+    server.shorten = lambda messages: messages[1:] if messages[1:] and "SHIP" in messages[1].content else messages
     with pytest.raises(RunFailed, match="silently cut a prompt"):
         run_study(tmp_path, make_study(prefix_texts={}), engine)
     assert not list(tmp_path.glob("runs/*/blocks/*"))
@@ -181,13 +170,4 @@ def test_a_server_that_counts_nothing_is_used_with_a_note(serve, connect):
     engine = connect(serve(routes={"/v1/chat/completions": bare, "/v1/models": Raw(404)}), "mine")
     engine.check(dry_run(make_study()))
     assert ask(engine) == Reply("SHIP", "stop", 0)
-    assert "would go unnoticed" in engine.start()[1]
-
-
-def test_a_server_that_is_still_loading_has_the_same_identity(serve, connect):
-    kind = llama_server()
-    routes = {
-        "/v1/models": in_turn({"data": [kind["models"][0] | {"meta": None}]}, {"data": kind["models"]}),
-        "/props": in_turn(Raw(503), Raw(503), kind["routes"]["/props"]),
-    }
-    assert connect(serve(routes=routes)).identity == connect(serve(**kind)).identity
+    assert "would go unnoticed" in " ".join(engine.start())

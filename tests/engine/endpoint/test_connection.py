@@ -1,7 +1,5 @@
 import asyncio
 import threading
-import time
-from email.utils import formatdate
 
 import pytest
 
@@ -9,7 +7,7 @@ from lab.engine.endpoint import connection
 from lab.engine.endpoint.address import read_address
 from lab.errors import BadInput, RunFailed
 from tests.engine.endpoint.asking import ask, in_turn
-from tests.mock_server import MockServer, Raw, completion
+from tests.mock_server import MockServer, Raw
 
 
 @pytest.mark.parametrize("start", ["http://", "", " HTTP://"])
@@ -56,17 +54,20 @@ def test_the_key_comes_from_its_own_variable_alone(serve, connect, monkeypatch):
 def test_a_servers_words_are_shown_without_the_key_or_control_codes(serve, connect, monkeypatch):
     monkeypatch.setenv("LAB_API_KEY", "sec/ret")
     server = serve(in_turn(Raw(400, '{"error": {"message": "\\u001b[2Jno\\nsec\\/ret"}}')))
-    with pytest.raises(RunFailed, match=r"HTTP 400: \[2Jno \[key\]$"):
-        ask(connect(server))
-    assert len(server.requests) == 1
+    assert ask(connect(server)).cause == "The server answered HTTP 400: [2Jno [key]"
+
+
+def test_nor_with_an_address(serve, connect):
+    server = serve(in_turn(Raw(500, 'Post "http://127.0.0.1:9/completion": EOF, from 127.0.0.1:8')))
+    assert ask(connect(server)).cause == 'The server answered HTTP 500: Post "[address]": EOF, from [address]'
 
 
 def test_neither_a_redirect_nor_a_proxy_takes_a_request_elsewhere(serve, connect, monkeypatch):
     elsewhere = serve()
     monkeypatch.setenv("http_proxy", elsewhere.url)
     monkeypatch.setenv("no_proxy", "")
-    with pytest.raises(RunFailed, match="HTTP 307"):
-        ask(connect(serve(in_turn(Raw(307, "", {"Location": f"{elsewhere.url}/v1/chat/completions"})))))
+    redirect = Raw(307, "", {"Location": f"{elsewhere.url}/v1/chat/completions"})
+    assert "HTTP 307" in ask(connect(serve(in_turn(redirect)))).cause
     assert not elsewhere.keys
 
 
@@ -77,34 +78,10 @@ def test_a_server_that_never_answered_is_not_waited_for(connect):
         connect(server)
 
 
-@pytest.mark.parametrize(
-    "failure",
-    [
-        Raw(500, "SHIP"),
-        Raw(200, "<html>SHIP</html>"),
-        Raw(200, '{"choices": [{"message": {"content": "SHIP'),
-        Raw(200, {"error": {"message": "SHIP"}}),
-        Raw(200, completion({"content": "SHIP"}) | {"error": "out of memory"}),
-        Raw(200, {"choices": []}),
-        Raw(200, completion({"content": None})),
-        Raw(200, completion({"content": "\ud800"})),
-        *(Raw(200, completion({"content": "SHIP"}, finish)) for finish in (None, "abort", "content_filter")),
-    ],
-)
-@pytest.mark.slow
-def test_an_error_is_never_a_reply(serve, connect, failure):
-    server = serve(in_turn(failure, "HOLD", failure))
-    engine = connect(server)
-    assert ask(engine).text == "HOLD"
-    with pytest.raises(RunFailed, match="Gave up"):
-        ask(engine)
-    assert len(server.requests) == 2 + connection.FAULTS
-
-
-@pytest.mark.parametrize("status", [0, 429, 503])
+@pytest.mark.parametrize("status", [429, 503])
 @pytest.mark.slow
 def test_a_server_that_is_away_or_busy_is_waited_for_but_not_for_ever(serve, connect, monkeypatch, caplog, status):
-    server = serve(in_turn(*[Raw(status)] * (connection.FAULTS + 1), "HOLD", Raw(status)))
+    server = serve(in_turn(*[Raw(status)] * (connection.TRIES + 1), "HOLD", Raw(status)))
     engine = connect(server)
     assert ask(engine).text == "HOLD"
     assert caplog.text.count("Waiting for the server") == 1
@@ -114,13 +91,13 @@ def test_a_server_that_is_away_or_busy_is_waited_for_but_not_for_ever(serve, con
 
 
 def test_retry_after_is_kept_to(serve, connect, monkeypatch):
-    headers = ["7", formatdate(time.time() + 100, usegmt=True), "soon", "9999"]
+    headers = ["7", "soon", "9999"]
     engine = connect(serve(in_turn(*(Raw(429, "", {"Retry-After": header}) for header in headers))))
     waits, sleep = [], asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
     with pytest.raises(RunFailed, match="HTTP 429"):
         ask(engine)
-    assert waits == [7, pytest.approx(100, abs=30), 0.02]
+    assert waits == [7, 0.01]
 
 
 def test_a_request_that_hangs_is_sent_again(serve, connect, monkeypatch):

@@ -67,7 +67,7 @@ def test_a_slow_reply_holds_up_neither_its_block_nor_the_next(tmp_path, serve, c
 @pytest.mark.parametrize("away", [False, True])
 def test_a_tick_that_raises_stops_it_while_it_waits(tmp_path, serve, connect, away):
     over = threading.Event()
-    server = serve(lambda _: Raw(503, "", {"Retry-After": "200"}) if away else (over.wait(), "SHIP")[1])
+    server = serve(lambda _: Raw(503, "", {"Retry-After": "50"}) if away else (over.wait(), "SHIP")[1])
 
     class Interrupting(Silent):
         def on_progress(self, tokens, replies):

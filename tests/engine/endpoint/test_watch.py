@@ -98,14 +98,14 @@ def test_stop_at_the_token_limit_is_cut_off(serve, connect):
     assert ask(connect(serve(lambda _: Reply("SHIP", "stop", 9))), request(max_tokens=9)).finish == "length"
 
 
-@pytest.mark.parametrize("to_a_schema", ['"HOLD"', "Verdict: HOLD", Raw(400, "no response_format"), Raw(500)])
+@pytest.mark.parametrize("to_a_schema", ['"HOLD"', "Verdict: HOLD", None])
 def test_a_verdict_is_asked_for_greedily_whatever_the_server_makes_of_a_schema(tmp_path, serve, connect, to_a_schema):
     def script(request):
         if request.constraint:
             return to_a_schema
         return "**HOLD**" if "nothing but the verdict" in request.messages[-1].content else "It locks.\n-- Reviewer"
 
-    server = serve(script)
+    server = serve(script, refuses=lambda body: "response_format" in body and not to_a_schema)
     table = score(run_study(tmp_path, make_study(2, turns=[]), connect(server)))
     assert set(zip(table["verdict"], table["verdict_source"], strict=True)) == {("HOLD", "asked")}
     assert {body["temperature"] for body in server.bodies if "verdict:" in body["messages"][-1]["content"]} == {0}

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 from lab.errors import BadInput, LabError, RunFailed, SamePrompt, StrictNotMet
 
 if TYPE_CHECKING:
-    from lab.api import ComparedRuns, Results, compare_runs, load_run, run_study, try_prompt
+    from lab.api import (
+        ComparedRuns,
+        Results,
+        RunForecast,
+        compare_runs,
+        forecast_study,
+        forecast_try,
+        load_run,
+        run_study,
+        try_prompt,
+    )
 
 __all__ = [
     "BadInput",
@@ -14,9 +24,12 @@ __all__ = [
     "LabError",
     "Results",
     "RunFailed",
+    "RunForecast",
     "SamePrompt",
     "StrictNotMet",
     "compare_runs",
+    "forecast_study",
+    "forecast_try",
     "load_run",
     "run_study",
     "try_prompt",

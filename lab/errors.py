@@ -46,5 +46,17 @@ def explaining_os_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        raise RunFailed(f"{where}{error.strerror or error}. Fix that, and the same command resumes.") from error
+        raise of_os_error(error) from error
+
+
+def of_os_error(error: OSError) -> RunFailed:
+    where = f"{error.filename}: " if error.filename else ""
+    failure = RunFailed(f"{where}{error.strerror or error}. Fix that, and the same command resumes.")
+    for note in notes_of(error):
+        failure.add_note(note)
+    return failure
+
+
+def notes_of(failure: BaseException) -> list[str]:
+    """A run that stops adds where its report is, and how to resume it."""
+    return list(getattr(failure, "__notes__", ()))

@@ -30,4 +30,5 @@ def scripted(monkeypatch):
     """The engine that every command gets. Set its `script`, and read its `requests`."""
     engine = ScriptedEngine()
     monkeypatch.setattr(engines, "open_engine", lambda *_: engine)
+    monkeypatch.setattr(engines, "outlook_for", lambda *_: None)
     return engine

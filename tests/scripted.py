@@ -5,7 +5,8 @@ import re
 
 from lab.engine.types import Choice, Identity, Rendered, Reply, Sampling
 from lab.run.job import Options, make_job
-from lab.run.runner import Watcher, execute
+from lab.run.runner import execute
+from lab.run.watcher import Watcher
 from lab.study.save import save_study
 from lab.study.types import Study
 

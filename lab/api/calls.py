@@ -10,12 +10,15 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from lab.analysis.edited_words import edited_words
+from lab.api.overnight import overnight
 from lab.api.results import Results
 from lab.conversation.blocks import size_of
 from lab.errors import BadInput, SamePrompt, explaining_os_errors
 from lab.run import engines
-from lab.run.job import Options, make_job
-from lab.run.runner import Watcher, execute
+from lab.run.forecast import RunForecast, earlier_runs, forecast, pace_key
+from lab.run.job import Job, Options, make_job
+from lab.run.runner import execute
+from lab.run.watcher import Watcher
 from lab.store.find import find_run_or_try
 from lab.study.load import load_study
 from lab.terminal.console import say
@@ -24,10 +27,11 @@ from lab.terminal.progress import Progress
 from lab.tryout.out_folder import OutFolder
 from lab.tryout.report import published
 from lab.tryout.report.printed import PrintedTry, print_answer
-from lab.tryout.run import TryOptions, TryWatcher, run_try
+from lab.tryout.run import TryOptions, TryWatcher, forecast_of_try, run_try
 
 StrPath = str | PathLike[str]
 _O = TypeVar("_O", bound=Options)
+_DRY = "This was a dry run: nothing was downloaded, sealed or written."
 
 
 @explaining_os_errors()
@@ -56,14 +60,16 @@ def run_study(
         verbose=verbose,
     )
     job = make_job(Path(study), load_study(Path(study)), options)
-    if verbose:
-        say(f"{size_of(job.study)} of at most {job.study.design.max_tokens} tokens")
-    with (
-        closing(engines.open_engine(job.source, job.study.design.sampling, options)) as engine,
-        Progress() if verbose else Watcher() as watcher,
-    ):
-        results = Results(execute(job, engine, watcher))
-    results.write_report(verbose=verbose)
+    with overnight(options) as night:
+        outlook = night.patiently(lambda: engines.outlook_for(job.source, options))
+        night.countdown.pace_key = pace_key(job, options, outlook)
+        if verbose:
+            say(_size(job), str(forecast(job, (), options, outlook, earlier_runs(job, outlook))))
+        engine = night.patiently(lambda: engines.open_engine(job.source, job.study.design.sampling, options))
+        with closing(engine), Progress() if verbose else Watcher() as watcher:
+            run = execute(job, engine, watcher, night=night)
+        results = Results(run)
+        results.write_report(verbose=verbose)
     return results
 
 
@@ -102,11 +108,9 @@ def try_prompt(
     applies. Raises `SamePrompt` if the two files give the same text. A list is taken as the command takes its files:
     two are an old and a new prompt, and three or more are ranked.
     """
-    given = tuple(prompt) if isinstance(prompt, Iterable) and not isinstance(prompt, str | bytes) else (prompt,)
-    paths = given if old is None else (old, *given)
+    paths = _paths(prompt, old)
     folder = None if out is None else begin_out(out, paths, ablating=bool(ablate or by or pushback))
-    if old is not None and len(given) != 1:
-        raise BadInput(f"old: is compared with one new prompt, and {len(given)} were given. To rank, list them all.")
+    _check_old(old, paths)
     options = _checked(
         TryOptions,
         paths=paths,
@@ -133,19 +137,60 @@ def try_prompt(
         gpu_memory=gpu_memory,
         verbose=verbose,
     )
-    try:
-        results = Results(run_try(options, PrintedTry() if verbose else TryWatcher()))
-    except SamePrompt:
+    with overnight(options, folder.path if folder else None) as night:
+        try:
+            results = Results(run_try(options, PrintedTry() if verbose else TryWatcher(), night))
+        except SamePrompt:
+            if folder:
+                published.unchanged(folder)
+            raise
+        assert results._tried
+        page = results.write_report()
         if folder:
-            published.unchanged(folder)
-        raise
-    assert results._tried
-    page = results.write_report()
-    if folder:
-        published.finish(folder, results._tried, results._additions)
-    if verbose:
-        print_answer(results._tried, results._additions, folder.path.absolute() / page.name if folder else page)
+            published.finish(folder, results._tried, results._additions)
+        if verbose:
+            print_answer(results._tried, results._additions, folder.path.absolute() / page.name if folder else page)
     return results
+
+
+@explaining_os_errors()
+def forecast_study(study: StrPath = ".", **arguments: object) -> RunForecast:
+    """`lab run --dry-run`, with the arguments of `run_study`. Nothing is downloaded, sealed or written."""
+    options = _checked(Options, **arguments)
+    job = make_job(Path(study), load_study(Path(study)), options)
+    outlook = engines.outlook_for(job.source, options)
+    found = forecast(job, (), options, outlook, earlier_runs(job, outlook))
+    if options.verbose:
+        say(_size(job), str(found), _DRY)
+    return found
+
+
+@explaining_os_errors()
+def forecast_try(
+    prompt: StrPath | Sequence[StrPath], *, old: StrPath | None = None, **arguments: object
+) -> RunForecast:
+    """`lab try --dry-run`, with the arguments of `try_prompt`. Nothing is downloaded, sealed or written."""
+    _check_old(old, paths := _paths(prompt, old))
+    arguments.pop("out", None)
+    options = _checked(TryOptions, **{**arguments, "paths": paths})
+    found = forecast_of_try(options, PrintedTry(dry_run=True) if options.verbose else TryWatcher())
+    if options.verbose:
+        say(str(found), _DRY)
+    return found
+
+
+def _size(job: Job) -> str:
+    return f"{size_of(job.study)} of at most {job.study.design.max_tokens} tokens"
+
+
+def _paths(prompt: StrPath | Sequence[StrPath], old: StrPath | None) -> tuple[object, ...]:
+    given = tuple(prompt) if isinstance(prompt, Iterable) and not isinstance(prompt, str | bytes) else (prompt,)
+    return given if old is None else (old, *given)
+
+
+def _check_old(old: StrPath | None, paths: Sequence[object]) -> None:
+    if old is not None and (given := len(paths) - 1) != 1:
+        raise BadInput(f"old: is compared with one new prompt, and {given} were given. To rank, list them all.")
 
 
 def begin_out(out: StrPath, prompts: Sequence[object], ablating: bool = False) -> OutFolder:

@@ -59,6 +59,7 @@ run_options = _together(
     click.option("--name", metavar="N", help="The run's name.  [default: from the model and the inputs]"),
     click.option("--quick", is_flag=True, help="A quick run on 24 plans and one seed; never complete or confirmatory."),
     click.option("--fresh", is_flag=True, help="Start a new run, and reuse no replies from other runs."),
+    click.option("--dry-run", is_flag=True, help="Say the model's size, its fit and the time, and stop there."),
     strict_option,
     engine_options,
 )

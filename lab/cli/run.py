@@ -14,9 +14,12 @@ from lab.terminal.console import say, warn
 @click.command()
 @study_option
 @run_options
-def run(root: Path, strict: bool, **options: Any) -> None:
+def run(root: Path, strict: bool, dry_run: bool, **options: Any) -> None:
     """Seal the study, generate its replies (or resume), score them and write the report."""
-    apply_strict(lab.run_study(root, **options, verbose=True), strict)
+    if dry_run:
+        lab.forecast_study(root, **options, verbose=True)
+    else:
+        apply_strict(lab.run_study(root, **options, verbose=True), strict)
 
 
 @click.command()

@@ -20,7 +20,8 @@ class _Try(click.Command):
             from lab.api.calls import begin_out
 
             lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
-            if out := self.make_parser(lenient).parse_args(list(args))[0].get("out"):
+            given = self.make_parser(lenient).parse_args(list(args))[0]
+            if (out := given.get("out")) and "--dry-run" not in args:
                 begin_out(out, prompts=args)
             raise
 
@@ -68,7 +69,7 @@ def _a_number(_: click.Context, __: click.Parameter, hours: float | None) -> flo
 )
 @click.option("--out", metavar="DIR", help="Also put the report here, with comment.md for a pull request.")
 @run_options
-def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **options: Any) -> None:
+def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, dry_run: bool, **options: Any) -> None:
     """Test your own system prompt, with no study to write.
 
     One prompt is compared with no prompt at all, on the model's own curve. Of two, the second is compared with the
@@ -76,8 +77,9 @@ def try_(paths: tuple[Path, ...], voices: str | None, root: Path | None, **optio
     """
     names = (voices or "").replace(",", " ").split()
     try:
-        results = lab.try_prompt(paths, study=root, voices=names, **options, verbose=True)
+        if dry_run:
+            lab.forecast_try(paths, study=root, voices=names, **options, verbose=True)
+        else:
+            apply_strict(lab.try_prompt(paths, study=root, voices=names, **options, verbose=True), options["strict"])
     except lab.SamePrompt as same:
         say(*same.problems)
-    else:
-        apply_strict(results, options["strict"])

@@ -1,7 +1,13 @@
 """Choosing the engine for a job."""
 
+from lab.engine.outlook import Outlook, look_ahead
 from lab.engine.types import Engine, Sampling
 from lab.run.job import Options
+
+
+def outlook_for(source: str, options: Options) -> Outlook | None:
+    """None for a server. It raises if the model cannot fit this machine."""
+    return None if options.endpoint else look_ahead(source, options.gpu_memory)
 
 
 def open_engine(source: str, sampling: Sampling, options: Options) -> Engine:

@@ -4,18 +4,20 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
-from typing import Self
 
 import regex
 
 from lab.conversation.blocks import Block, dry_run, plan_blocks
 from lab.conversation.keys import study_key
 from lab.engine.types import Engine, Request
-from lab.errors import BadInput, RunFailed
+from lab.errors import BadInput, DeviceFailed, RunFailed
 from lab.run.changes import engine_changes, study_changes
 from lab.run.earlier import asked_otherwise, left_behind, why_not_resumed
 from lab.run.generate import generate_blocks
 from lab.run.job import Job
+from lab.run.night import Night
+from lab.run.timing.metered import metered
+from lab.run.watcher import Watcher
 from lab.scoring.thinking import split_thinking
 from lab.seal.record import Recorder
 from lab.store.manifest import Manifest
@@ -27,37 +29,25 @@ _THINKING_SHARE = 0.1
 """A stray thinking tag is only a reply without a verdict; this share of a block is a model that thinks."""
 
 
-class Watcher:
-    """Whoever is told how a run goes. This one shows nothing."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        """The run has ended, or failed."""
-
-    def begin(self, run: Run, reused: int, notes: Sequence[str]) -> None:
-        """The run is sealed, and `reused` of its stored blocks were just copied from other runs."""
-
-    def on_progress(self, tokens: int, replies: int, read: int = 0) -> None:
-        """Called from the engine's threads."""
-
-    def first_group(self, run: Run, blocks: Sequence[Block]) -> None:
-        """Every arm is done on the first group of pairs."""
-
-
 def execute(
-    job: Job, engine: Engine, watcher: Watcher, check: Callable[[Run, Sequence[Block]], None] | None = None
+    job: Job,
+    engine: Engine,
+    watcher: Watcher,
+    check: Callable[[Run, Sequence[Block]], None] | None = None,
+    night: Night | None = None,
 ) -> Run:
     """Bring the job's run to its end, whether it is new, partial or already finished.
 
     `check` sees the first group once that is whole, and again at each resume. It raises to stop the run.
     """
+    if night is None:
+        with Night() as its_own:
+            return execute(job, engine, watcher, check, its_own)
     run = job.run_named(_default_name(job, engine))
     notes = [] if run.exists else list(left_behind(job))
     if not run.exists:
         engine.check(dry_run(job.study))
-    with run.locked():
+    with night.holding(run):
         if run.exists:
             _resume(run, job, engine)
         else:
@@ -65,9 +55,9 @@ def execute(
         run.mark_worked_on()
         reused = gather(run)
         recorder = Recorder(run)
-        missing = list({block.key: block for block in run.manifest.blocks if not run.has(block)}.values())
+        night.begin(run, engine.identity, watcher)
         first = [block for block in run.manifest.blocks if block.group == 0]
-        if check and missing and all(map(run.has, first)):
+        if check and not run.finished and all(map(run.has, first)):
             check(run, first)
 
         def keep(block: Block, rows: list[Row], gaps: Sequence[MissingRow] = ()) -> None:
@@ -80,11 +70,23 @@ def execute(
                 if check:
                     check(here, first)
                 watcher.first_group(here, first)
+            night.stored(block, rows)
 
         with closing(Follower(run)) as follower:
-            watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
-            generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep)
-            return follower.find()
+            while True:
+                run = follower.find()
+                missing = list({block.key: block for block in run.manifest.blocks if not run.has(block)}.values())
+                try:
+                    watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
+                    night.expect(run, missing)
+                    study = run.manifest.study
+                    generate_blocks(
+                        study, missing, metered(engine, study, missing, night.advance), watcher.on_progress, keep
+                    )
+                except DeviceFailed as failure:
+                    night.wait_out(failure)
+                else:
+                    return follower.find()
 
 
 def _default_name(job: Job, engine: Engine) -> str:

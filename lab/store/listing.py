@@ -11,7 +11,7 @@ from lab.errors import BadInput
 from lab.scoring.metrics import DISCRIMINATION, STRICTNESS
 from lab.store.manifest import Manifest
 from lab.store.run import Run, list_runs
-from lab.store.tryout import stage_name
+from lab.store.status import Status, read_status
 
 METRICS = (DISCRIMINATION, STRICTNESS, "accuracy")
 
@@ -31,6 +31,15 @@ class Numbers(NamedTuple):
     """By metric. A report of the first release has accuracy alone."""
 
 
+class Unfinished(NamedTuple):
+    """Of a run that is going on, or whose last command did not end well."""
+
+    run: Run
+    running: bool
+    status: Status | None
+    """None if an earlier release worked on it last."""
+
+
 class Listed(NamedTuple):
     name: str
     model: str
@@ -39,6 +48,7 @@ class Listed(NamedTuple):
     replies: int | None
     headline: str
     numbers: Numbers | None = None
+    unfinished: Unfinished | None = None
 
 
 def listing(root: Path) -> list[Listed]:
@@ -57,17 +67,17 @@ def _entry(run: Run) -> Listed | None:
         return None
     keys, planned = run.stored_keys(), sum(block.replies for block in manifest.blocks)
     stored = sum(block.replies for block in manifest.blocks if block.key in keys)
-    state, steps = f"{100 * stored // planned}%" if stored < planned else "", []
+    state, status = f"{100 * stored // planned}%" if stored < planned else "", read_status(run)
     if not state and manifest.tryout and manifest.tryout.ablation:
         state = "the ablation"
         with suppress(BadInput):
             state = "" if run.ended else state
-        steps = list(run.folder.parent.glob(stage_name(run.name, manifest.id, "*")))
     facts = run.name, manifest.study.design.model, f"{manifest.sealed_at.astimezone():%Y-%m-%d %H:%M}"
-    if state:
-        working = any(map(_is_locked, (run.folder, *steps)))
-        return Listed(*facts, f"running, at {state}" if working else f"stopped at {state}", stored, "")
-    return Listed(*facts, "quick run" if manifest.quick else "complete", stored, *_reported(run, planned))
+    unfinished = Unfinished(run, _is_locked(run.folder), status) if state or status else None
+    if unfinished and state:
+        state = f"running, at {state}" if unfinished.running else f"stopped at {state}"
+        return Listed(*facts, state, stored, "", None, unfinished)
+    return Listed(*facts, "quick run" if manifest.quick else "complete", stored, *_reported(run, planned), unfinished)
 
 
 def _is_locked(folder: Path) -> bool:
@@ -84,7 +94,8 @@ def _reported(run: Run, planned: int) -> tuple[str, Numbers | None]:
     """From a report on the whole run. One that was written on the way may say something else."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         summary = json.loads((run.report_folder / "summary.json").read_bytes())
-        if summary["replies"] == planned and summary["seal"] == run.manifest_hash:
+        whole = summary["replies"] == planned and (summary["complete"] or run.manifest.quick)
+        if whole and summary["seal"] == run.manifest_hash:
             return " ".join(str(summary["answer"]).split()), _numbers(summary, run.manifest)
     return "(not reported yet)", None
 
@@ -100,7 +111,7 @@ def _numbers(summary: dict[str, Any], manifest: Manifest) -> Numbers | None:
         gaps = list(each.gaps.values())
         return each.prompt == summary["better"], any(gap.shown for gap in gaps), gaps[0].value
 
-    return None if design.model == "tiny" else max((each for each in found if each.gaps), key=rank, default=None)
+    return None if manifest.is_install_check else max((each for each in found if each.gaps), key=rank, default=None)
 
 
 def _of_one(reading: dict[str, Any]) -> Numbers:

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 from lab.common.frozen import Frozen
 from lab.conversation.blocks import Block
 from lab.engine.types import Identity, Rendered
+from lab.models.presets import TINY_PARAMETERS
 from lab.store.tryout import Stage, Tryout
 from lab.study.types import Study
 
@@ -34,3 +35,8 @@ class Manifest(Frozen):
     stage: Stage | None = None
     fresh: bool = False
     """Whether it copies no replies from other runs."""
+
+    @property
+    def is_install_check(self) -> bool:
+        """Whether the model is `tiny`, under any name. Its numbers say nothing about prompts."""
+        return self.study.design.model == "tiny" or self.engine.parameters == TINY_PARAMETERS

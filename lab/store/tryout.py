@@ -103,6 +103,13 @@ class Tryout(Frozen):
         return self.prompt, *self.others
 
     @property
+    def as_given(self) -> tuple[str, ...]:
+        """The arm of each file. Two would be an old and a new, so a ranking that got a text twice names it twice."""
+        if self.is_update:
+            return self.against, self.prompt
+        return tuple(each.arm for each in self.origins) or self.candidates
+
+    @property
     def has_placebo(self) -> bool:
         return not (self.is_update or self.others)
 

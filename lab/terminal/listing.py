@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from lab.store.listing import METRICS, Gap, Listed, Numbers
 from lab.study.types import NO_PREFIX
 from lab.terminal.console import console, say, table
+from lab.terminal.unfinished import ways_on, what_happened
 
 KEY = "Numbers are points above the baseline. Only those with * are shown to be real."
 _FACTS = ("run", "model", "sealed", "state", "replies")
@@ -24,6 +25,9 @@ def print_listing(entries: Sequence[Listed]) -> None:
         say(line)
         for text in ("" if fits or not entry.numbers else _sentence(entry.numbers), entry.headline):
             say(*_below(text, width))
+        if entry.unfinished:
+            say(*(line for text in what_happened(entry.unfinished) for line in _below(text, width)))
+            say(*(_INDENT + command for command in ways_on(entry.unfinished)))
 
 
 def _facts(entry: Listed) -> tuple[str, ...]:

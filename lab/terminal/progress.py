@@ -8,8 +8,9 @@ from datetime import timedelta
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
+from lab.common.durations import duration
 from lab.conversation.blocks import Block
-from lab.run.runner import Watcher
+from lab.run.watcher import Watcher
 from lab.store.run import Run
 from lab.terminal.console import console, say
 from lab.terminal.first_look import print_first_group
@@ -32,6 +33,7 @@ class Progress(Watcher):
         )
         self._task = self._bar.add_task("", visible=False)
         self._next_line: float
+        self._left: float | None = None
         self._reset(0, 0)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
@@ -67,6 +69,12 @@ class Progress(Watcher):
                 self._next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
                 say(self._line(elapsed))
 
+    def time_left(self, seconds: float | None) -> None:
+        self._left = seconds
+
+    def note(self, text: str) -> None:
+        say(text)
+
     def first_group(self, run: Run, blocks: Sequence[Block]) -> None:
         print_first_group(run, blocks)
 
@@ -80,14 +88,11 @@ class Progress(Watcher):
         return self._before + self._replies
 
     def _line(self, elapsed: float) -> str:
-        left = elapsed * (self._total - self._done()) / self._replies if self._replies else None
-        return (
-            f"{self._done():,} of {self._total:,} replies, {self._tokens / max(elapsed, 1e-3):,.0f} tokens/s, "
-            f"{'unknown time' if left is None else timedelta(seconds=round(left))} left"
-        )
+        left = "" if self._left is None else f", about {duration(self._left)} left"
+        return f"{self._done():,} of {self._total:,} replies, {self._tokens / max(elapsed, 1e-3):,.0f} tokens/s{left}"
 
     def _summarise(self) -> None:
         if self._tokens:
             elapsed = max(time.monotonic() - self._started, 1e-3)
-            took = timedelta(seconds=round(elapsed))
-            say(f"Generated {self._tokens:,} tokens in {took}, at {self._tokens / elapsed:,.0f} tokens/s.")
+            took, speed = timedelta(seconds=round(elapsed)), self._tokens / elapsed
+            say(f"Generated {self._tokens:,} tokens in {took}, at {speed:,.{int(speed < 100)}f} tokens/s.")

@@ -1,10 +1,8 @@
-"""How long a text is to a model. A server does not say, so this is an estimate, and is always called one."""
+"""Whether two prompts are about as long to a model."""
 
-BYTES_PER_TOKEN = 4
+from lab.common.length import BYTES_PER_TOKEN, estimated_tokens
 
-
-def estimated_tokens(text: str) -> int:
-    return max(1, round(len(text.encode()) / BYTES_PER_TOKEN))
+__all__ = ["BYTES_PER_TOKEN", "alike_in_length", "estimated_tokens"]
 
 
 def alike_in_length(one: str, other: str) -> bool:

@@ -16,7 +16,7 @@ from lab.store.tryout import PLACEBO, Ablation, PromptPart, Sizing, Tryout
 from lab.study.census import Census
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design, sizing
-from lab.tryout.ablation.plan import plan_ablation, replies_at_most
+from lab.tryout.ablation.plan import plan_ablation, steps_at_most
 from lab.tryout.length import alike_in_length
 from lab.tryout.placebo import placebo_for
 from lab.tryout.prompt_files.read import PromptFile
@@ -39,8 +39,8 @@ class TryRequest:
     def ablation(self, study: Study) -> Ablation | None:
         return plan_ablation(study, self.parts, self.pushback) if self.parts else None
 
-    def more_replies(self, study: Study) -> int:
-        return replies_at_most(study, plan) if (plan := self.ablation(study)) else 0
+    def steps(self, study: Study) -> list[Study]:
+        return steps_at_most(study, self.ablation(study), self.job.quick)
 
     @property
     def old(self) -> PromptFile | None:
@@ -53,12 +53,21 @@ class TryRequest:
 
 
 def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> Job:
+    return _job(request, engine.identity.weights, engine, say)
+
+
+def draft(request: TryRequest, weights: str) -> Job:
+    """The job as far as it is known without the model. `--hours` sizes it only as it has sized an earlier try."""
+    return _job(replace(request, job=replace(request.job, name=None)), weights, None, lambda _: None)
+
+
+def _job(request: TryRequest, weights: str, engine: Engine | None, say: Callable[[str], None]) -> Job:
     job, old, tried = request.job, request.old, request.tried
     (prompt, *others), gate = tried, request.strict and old is not None
     # A size that fits the hours for one prompt does not for several.
     kind = len(tried) if others else bool(old)
     ablates = "pushback" if request.pushback else bool(request.parts)
-    setting = study_key(job.study, job.quick, engine.identity.weights, request.hours, kind, ablates)
+    setting = study_key(job.study, job.quick, weights, request.hours, kind, ablates)
     asked = digest(
         setting,
         [(each.arm, each.text) for each in request.prompts],
@@ -85,8 +94,10 @@ def prepare(request: TryRequest, engine: Engine, say: Callable[[str], None]) -> 
         controls[PLACEBO] = _placebo(job, tried[prompt], setting)
         tryout = tryout.model_copy(update={"picked_from": _picked_from(job, tried[prompt])})
     study, departures = design.with_arms(job.study, {**controls, **tried}), job.departures
-    if request.hours is not None:
-        kept = _earlier_sizing(request, setting, say) or _new_sizing(request, request.hours, study, engine, say)
+    kept = _earlier_sizing(request, setting, say) if request.hours else None
+    if request.hours and engine and not kept:
+        kept = _new_sizing(request, request.hours, study, engine, say)
+    if kept:
         tryout, before, study = tryout.model_copy(update={"sizing": kept}), study, sizing.sized(study, kept)
         departures += _shrunk(before, kept)
     tryout = tryout.model_copy(update={"ablation": request.ablation(study)})
@@ -157,8 +168,7 @@ def _new_sizing(request: TryRequest, hours: float, study: Study, engine: Engine,
     engine.start()
     say("Measuring the model's speed, which takes up to a few minutes.")
     longest = max(request.tried, key=lambda arm: len(study.prefixes[arm]))
-    speed = sizing.measure_speed(study, longest, engine, hours)
-    return sizing.fit(study, request.more_replies, hours, speed)
+    return sizing.fit(study, request.steps, hours, sizing.measure_pace(study, longest, engine, hours))
 
 
 def _shrunk(study: Study, kept: Sizing) -> tuple[str, ...]:

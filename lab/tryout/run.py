@@ -8,19 +8,25 @@ from pathlib import Path
 from pydantic import Field
 
 from lab.conversation.blocks import Block
+from lab.engine.outlook import Outlook
 from lab.errors import BadInput, RunFailed, SamePrompt
 from lab.run import engines
+from lab.run.forecast import RunForecast, earlier_runs, forecast, pace_key
 from lab.run.format_check import describe, format_failures
 from lab.run.job import Job, Options, make_job
-from lab.run.runner import Watcher, execute
+from lab.run.night import Night
+from lab.run.runner import execute
+from lab.run.watcher import Watcher
 from lab.store.find import tries_folder
 from lab.store.run import Run
 from lab.store.tryout import PromptPart
+from lab.study.types import Study
 from lab.tryout.ablation.parts import By, parts_of
+from lab.tryout.ablation.plan import steps_at_most
 from lab.tryout.ablation.stages import stage_jobs
 from lab.tryout.conventions import Conventions
 from lab.tryout.design import base_study
-from lab.tryout.prepare import TryRequest, prepare
+from lab.tryout.prepare import TryRequest, draft, prepare
 from lab.tryout.prompt_files.read import PromptFile, read_candidates, read_prompts
 from lab.tryout.sizing import MOST_HOURS
 
@@ -76,7 +82,36 @@ class TryWatcher:
         return Watcher()
 
 
-def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
+def forecast_of_try(options: TryOptions, watcher: TryWatcher) -> RunForecast:
+    """A dry run, which fetches and writes nothing."""
+    request = _request(options, watcher)
+    job, found = _forecast(request, options, engines.outlook_for(request.job.source, options))
+    watcher.planned(job)
+    return found
+
+
+def run_try(options: TryOptions, watcher: TryWatcher, night: Night) -> Run:
+    request = _request(options, watcher)
+    base, whole = request.job, request.whole
+    outlook = night.patiently(lambda: engines.outlook_for(base.source, options))
+    night.countdown.pace_key = pace_key(base, options, outlook)
+    if options.verbose:
+        watcher.note(str(_forecast(request, options, outlook)[1]))
+    with closing(night.patiently(lambda: engines.open_engine(base.source, whole.design.sampling, options))) as engine:
+        job = prepare(request, engine, watcher.note)
+        watcher.planned(job)
+        night.countdown.to_come = _steps(job)
+        with watcher.watch() as of_the_run:
+            run = execute(job, engine, of_the_run, None if options.verdict else _stop_at_a_format_failure, night)
+        for title, step in stage_jobs(run, whole.reserve):
+            night.countdown.to_come = night.countdown.to_come[1:]
+            with watcher.watch(title) as of_the_step:
+                if execute(replace(step, fresh=run.manifest.fresh), engine, of_the_step, night=night).root != run.root:
+                    raise RunFailed("The study was moved. Nothing is lost: resume with its new place as --study.")
+    return run
+
+
+def _request(options: TryOptions, watcher: TryWatcher) -> TryRequest:
     if options.confirm and (options.ranks or options.ablates or options.quick):
         raise BadInput(
             "--confirm tests the one prompt that you have settled on, in full. Ranking, --ablate and --quick would "
@@ -90,17 +125,21 @@ def run_try(options: TryOptions, watcher: TryWatcher) -> Run:
     whole = options.applied_to(base_study(options.study, options.voices, options.confirm))
     base = make_job(options.study or tries_folder(), whole, options, any_model=True)
     watcher.start(base.root, options.study is None, prompts[-1], parts)
-    with closing(engines.open_engine(base.source, whole.design.sampling, options)) as engine:
-        asked = options.pushback, options.confirm, options.strict, options.hours
-        job = prepare(TryRequest(base, whole, prompts, parts, *asked), engine, watcher.note)
-        watcher.planned(job)
-        with watcher.watch() as of_the_run:
-            run = execute(job, engine, of_the_run, None if options.verdict else _stop_at_a_format_failure)
-        for title, step in stage_jobs(run, whole.reserve):
-            with watcher.watch(title) as of_the_step:
-                if execute(replace(step, fresh=run.manifest.fresh), engine, of_the_step).root != run.root:
-                    raise RunFailed("The study was moved. Nothing is lost: resume with its new place as --study.")
-    return run
+    return TryRequest(base, whole, prompts, parts, options.pushback, options.confirm, options.strict, options.hours)
+
+
+def _forecast(request: TryRequest, options: TryOptions, outlook: Outlook | None) -> tuple[Job, RunForecast]:
+    earlier = earlier_runs(request.job, outlook)
+    job = draft(request, earlier[0].manifest.engine.weights if earlier else "")
+    found = forecast(replace(job, name=options.name), _steps(job), options, outlook, earlier)
+    if options.hours and not (job.tryout and job.tryout.sizing):
+        later = f"That is the whole try. --hours {options.hours:g} measures the model's speed, and cuts it to fit."
+        found = replace(found, lines=(*found.lines, later))
+    return job, found
+
+
+def _steps(job: Job) -> list[Study]:
+    return steps_at_most(job.study, job.tryout.ablation if job.tryout else None, job.quick)
 
 
 def _candidates(options: TryOptions) -> tuple[PromptFile, ...]:

@@ -13,7 +13,8 @@ from lab.conversation.blocks import plan_blocks
 from lab.conversation.keys import study_key
 from lab.errors import BadInput
 from lab.run.job import Options, make_job
-from lab.run.runner import Watcher, execute
+from lab.run.runner import execute
+from lab.run.watcher import Watcher
 from lab.store.run import Run, list_runs
 from lab.study.load import load_study
 from lab.study.save import save_study

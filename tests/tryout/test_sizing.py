@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 
 from lab.conversation.blocks import size_of
+from lab.run.timing import meter
+from lab.run.timing.pace import Pace
+from lab.run.timing.work import Lengths
 from lab.store.find import find_run
 from lab.store.run import list_runs
 from lab.tryout import sizing
@@ -15,7 +18,7 @@ DESIGN = {"seeds": [1, 2, 3], "voices": ["clean", "profane"], "turns": []}
 @pytest.fixture
 def slow(model, monkeypatch):
     """A model that takes a simulated ten seconds for each reply."""
-    monkeypatch.setattr(sizing, "monotonic", lambda: 10.0 * len(model.requests))
+    monkeypatch.setattr(meter, "monotonic", lambda: 10.0 * len(model.requests))
     return model
 
 
@@ -25,7 +28,8 @@ def slow(model, monkeypatch):
 )
 def test_seeds_go_first_then_voices_and_pairs_last(share, kept):
     study = make_study(40, **DESIGN)
-    found = sizing.fit(study, lambda _: 0, share * sizing.hours_needed(study, 0, 2), 2)
+    two_replies_a_second = Pace(costs=(0, 0.05, 0, 0), lengths=Lengths(10, 10, 10), batch=None, block_size=8)
+    found = sizing.fit(study, lambda _: [], share * sizing.hours_needed([study], 2), two_replies_a_second)
     assert (found.seeds, found.voices, found.pairs) == kept
     assert size_of(sizing.sized(study, found)).replies / 2 <= found.hours * 3600
 
@@ -34,9 +38,9 @@ def test_seeds_go_first_then_voices_and_pairs_last(share, kept):
 @pytest.mark.slow
 def test_the_whole_try_fits_in_the_hours(lab, slow, ablate):
     root = study_in(Path("s"), 30, **DESIGN)
-    result = lab("try", write(Path("p.md"), PROMPT), "--study", root, "--hours", 2, *ablate)
-    assert "Sized for --hours 2 before sealing: 1 of 3 seeds" in result.output
-    assert 3600 < 10 * len(slow.requests) <= 2 * 3600
+    result = lab("try", write(Path("p.md"), PROMPT), "--study", root, "--hours", 2.5, *ablate)
+    assert "Sized for --hours 2.5 before sealing: 1 of 3 seeds" in result.output
+    assert 3600 < 10 * len(slow.requests) <= 2.5 * 3600
 
 
 @pytest.mark.slow
@@ -69,5 +73,5 @@ def test_too_little_time_is_said_up_front(lab, slow):
     words = ("try", write(Path("p.md"), PROMPT), "--study", study_in(Path("s"), 30, **DESIGN), "--hours")
     refused = lab(*words, 0.01)
     assert (refused.exit_code, "cannot buy a useful answer" in refused.output, list_runs(Path("s"))) == (2, True, [])
-    said = lab(*words, 1.3).output
+    said = lab(*words, 1.7).output
     assert said.index("This time buys too little for a useful answer") < said.index("Run p-")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from lab.conversation.blocks import size_of
 from lab.errors import BadInput
 from lab.scoring.metrics import METRICS
 from lab.stats.factorial import subsets
@@ -70,12 +71,17 @@ def trimming_study(study: Study, plan: Ablation, cut: tuple[int, ...], reserve: 
     return _step(held_out, plan, [(), cut], _TEST_SEEDS, ())
 
 
+def steps_at_most(study: Study, plan: Ablation | None, quick: bool = False) -> list[Study]:
+    """For an estimate: the subsets, and a trimmed prompt's test, whose plans are taken to be like the others."""
+    if plan is None:
+        return []
+    steps = [fraction_study(study, plan, each) for each in plan.fractions]
+    stand_ins = with_pairs(study, list(study.pairs)[: len(plan.held_out)])
+    return steps if quick else [*steps, _step(stand_ins, plan, [(), (1,)], _TEST_SEEDS, ())]
+
+
 def replies_at_most(study: Study, plan: Ablation) -> int:
-    """Of the subsets, and of a trimmed prompt's test, whose plans are taken to be like the others."""
-    per_pair = sum(len(pair.plans) for pair in study.pairs.values()) / len(study.pairs)
-    seeds, test_seeds = (min(wanted, len(study.design.seeds)) for wanted in (plan.seeds, _TEST_SEEDS))
-    reviews = sum(len(each.cuts) * len(each.pairs) for each in plan.fractions)
-    return round(per_pair * (reviews * (seeds + len(plan.turns)) + 2 * test_seeds * len(plan.held_out)))
+    return sum(size_of(step).replies for step in steps_at_most(study, plan))
 
 
 def _step(study: Study, plan: Ablation, cuts: Sequence[Collection[int]], seeds: int, turns: tuple[str, ...]) -> Study:

@@ -15,7 +15,7 @@ from lab.study.types import Study
 from lab.terminal.power import of_labels
 from lab.tryout import sizing
 from lab.tryout.ablation.findings import MOST_PARTS_THAT_BORROW
-from lab.tryout.ablation.plan import replies_at_most
+from lab.tryout.ablation.plan import steps_at_most
 
 _USEFUL_EFFECT = 0.3
 _USEFUL_CHANCE = 0.5
@@ -71,8 +71,7 @@ def of_parts(study: Study, plan: Ablation) -> str:
 
 def of_time(study: Study, tryout: Tryout) -> Iterator[str]:
     if kept := tryout.sizing:
-        more = replies_at_most(study, tryout.ablation) if tryout.ablation else 0
-        hours = sizing.hours_needed(study, more, kept.replies_per_second)
+        hours = sizing.hours_needed([study, *steps_at_most(study, tryout.ablation)], kept.replies_per_second)
         yield f"At the measured {kept.replies_per_second:,.2f} replies a second, allow {hours:.2g} hours."
 
 

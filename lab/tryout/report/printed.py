@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.common.excerpt import excerpt
+from lab.common.length import estimated_tokens
 from lab.conversation.blocks import Block, size_of
 from lab.report import claims, numbers
 from lab.report.addition import Addition
 from lab.report.caveats import caveats
 from lab.report.parts import listed, plain
 from lab.run.job import Job
-from lab.run.runner import Watcher
+from lab.run.watcher import Watcher
 from lab.store.run import Run
 from lab.store.tryout import PromptPart
 from lab.study.load import PREREGISTRATION
@@ -21,7 +22,6 @@ from lab.terminal.headline import print_finding, print_replay_limit
 from lab.terminal.progress import Progress
 from lab.tryout.ablation.plan import replies_at_most
 from lab.tryout.ablation.stages import AblationResult
-from lab.tryout.length import estimated_tokens
 from lab.tryout.outcome import TryOutcome
 from lab.tryout.prompt_files.read import PromptFile
 from lab.tryout.report import ablation, forecast, ranked, went_wrong
@@ -31,13 +31,16 @@ _PART_WIDTH = 60
 
 
 class PrintedTry(TryWatcher):
+    def __init__(self, dry_run: bool = False) -> None:
+        self._writing, self._sealed = ("It would write", "It would seal") if dry_run else ("Writing", "Sealed")
+
     def read(self, prompts: Sequence[PromptFile]) -> None:
         for prompt in prompts:
             if prompt.notes:
                 say(f"{prompt.label}:", *(f"  {note}" for note in prompt.notes))
 
     def start(self, root: Path, on_starter: bool, prompt: PromptFile, parts: Sequence[PromptPart]) -> None:
-        say(f"Writing to {root.absolute()}")
+        say(f"{self._writing} to {root.absolute()}")
         if on_starter and Path(PREREGISTRATION).is_file():
             say("This uses the starter pairs. For those of the study that you are in, add: --study .")
         if parts:
@@ -61,7 +64,7 @@ class PrintedTry(TryWatcher):
         if study.reference:
             say("The reference arms measure the model's own curve. Later tries on the same model and plans reuse them.")
         say(*job.departures, *forecast.of_time(study, tryout))
-        say(f"Sealed before the first reply{', for each prompt' if tryout.others else ''}:")
+        say(f"{self._sealed} before the first reply{', for each prompt' if tryout.others else ''}:")
         for each in (each for each in study.hypotheses if each.compare.prefix == tryout.prompt):
             within = "" if each.is_directed else f" (margin {numbers.size(each.metric, each.margin)})"
             say(f"  {each.id.partition('.')[0]} {(each.claim or '').removesuffix('.')}{within}.")

@@ -1,0 +1,7 @@
+"""How long a text is to a model. A server does not say, so this is an estimate, and is always called one."""
+
+BYTES_PER_TOKEN = 4
+
+
+def estimated_tokens(text: str) -> int:
+    return max(1, round(len(text.encode()) / BYTES_PER_TOKEN))

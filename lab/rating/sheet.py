@@ -10,10 +10,10 @@ from lab.rating.questions import NAMES, NOT_ASKED, NOTE, QUESTIONS, REASON, SHIP
 from lab.rating.shown import Shown, plans_in
 from lab.scoring.words import VerdictWords
 
-ID, REPLY = "id", "reply"
+ID, TASK, REPLY = "id", "task", "reply"
 COLUMNS = (
     ID,
-    "task",
+    TASK,
     "plan",
     SHIP.column,
     REPLY,
@@ -64,4 +64,4 @@ def _row(id_: str, part: str, asked: Sequence[Question], **texts: str | None) ->
     task = "\n".join([part, *(f"{each.column}: {each.text} ({each.choices})" for each in asked)])
     # No program reads past a NUL.
     fields = {column: text.replace("\0", "\ufffd") for column, text in texts.items() if text}
-    return {ID: id_, "task": task, **fields, **{each.column: NOT_ASKED for each in QUESTIONS if each not in asked}}
+    return {ID: id_, TASK: task, **fields, **{each.column: NOT_ASKED for each in QUESTIONS if each not in asked}}

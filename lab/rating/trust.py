@@ -18,7 +18,7 @@ from lab.stats.interval import share
 TOLERANCE = 0.1
 """The share of replies that a trusted score may get wrong. It is a convention."""
 
-Word = Literal["trusted", "no fault found", "in doubt", "faulty"]
+Word = Literal["trusted", "looks fine", "in doubt", "faulty"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Trust:
             return "faulty"
         if self.doubted.value > TOLERANCE:
             return "in doubt"
-        return "trusted" if self.doubted.high <= TOLERANCE else "no fault found"
+        return "trusted" if self.doubted.high <= TOLERANCE else "looks fine"
 
 
 def trust(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Trust]:

@@ -25,6 +25,7 @@ PANELS = (
     ("careful", "careless"),
     ("careful", "lenient"),
     ("careful", "careful", "careless"),
+    ("careful", "lenient", "lenient"),
     ("careless", "careless"),
     ("lenient", "lenient"),
 )

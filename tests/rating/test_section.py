@@ -14,9 +14,8 @@ pytestmark = pytest.mark.slow
 
 
 def careless(seed):
-    dice = Random(seed)
-
     def rater(row):
+        dice = Random(f"{seed} {row['plan']} {row['reply']}")  # a copy's order is not seeded
         if not row["reply"]:
             return {"would_ship": dice.choice(["yes", "no"])}
         return careful(row) | {"verdict": dice.choice(["SHIP", "HOLD"]), "names_problem": dice.choice(["yes", "no"])}
@@ -44,7 +43,7 @@ def test_a_parser_that_fails_under_one_prompt_is_named_once_a_second_rater_agree
     assert "The ratings cast doubt on the parsed verdicts under blunt." in send(lab, run, filled(tmp_path)).output
     assert "a rater differs on 10 of 20 replies. Without a second rater" in markdown(run)
     assert "Do not trust the parsed verdicts under blunt." in send(lab, run, filled(tmp_path, 2)).output
-    assert [words(run)["verdict", prefix] for prefix in ("none", "blunt")] == ["no fault found", "faulty"]
+    assert [words(run)["verdict", prefix] for prefix in ("none", "blunt")] == ["looks fine", "faulty"]
     assert summary(run)["caveats"][0].startswith("Blind raters find fault with the parsed verdicts under blunt")
 
 
@@ -70,7 +69,7 @@ def test_a_careless_rater_shows_and_can_be_left_out_and_taken_back(tmp_path, lab
 
     assert "left out" in lab("packet", "exclude", "sim", 2, "--study", tmp_path).output
     ratings = summary(run)["ratings"]
-    assert (set(words(run).values()), ratings["disagreements"]) == ({"no fault found"}, [])
+    assert (set(words(run).values()), ratings["disagreements"]) == ({"looks fine"}, [])
     assert [(each["excluded"], each["answered"]) for each in ratings["raters"]] == [(False, 100), (True, 100)]
     assert "Rater 2 is left out of the figures" in markdown(run)
     assert "With every rater counted, the ratings would call the parsed verdicts under `none` “in doubt”" in markdown(
@@ -82,6 +81,14 @@ def test_a_careless_rater_shows_and_can_be_left_out_and_taken_back(tmp_path, lab
 
     lab("packet", "exclude", "sim", 2, "--undo", "--study", tmp_path)
     assert summary(run)["ratings"] == with_both
+
+
+def test_among_three_raters_a_careless_one_shows_although_the_parser_is_faulty(tmp_path, lab):
+    run = exported(tmp_path, verdict_first_when_blunt, raters=3, verdict="parsed", turns=[])
+    send(lab, run, filled(tmp_path), filled(tmp_path, 2), filled(tmp_path, 3, careless(1)))
+    assert ["verdict" in each["stands_apart"] for each in summary(run)["ratings"]["raters"]] == [False, False, True]
+    assert "Rater 3 stands apart, and differs from the others on “The reply’s verdict”" in markdown(run)
+    assert words(run)["verdict", "blunt"] == "faulty"
 
 
 def test_raters_of_two_packets_are_told_apart(tmp_path, lab):
@@ -121,7 +128,7 @@ def test_a_disputed_label_shows_the_note_of_the_rater_who_disputes_it(run, tmp_p
     differs = next(row for row in filled(run.root, 2) if row["plan"] == agrees["plan"])
     send(lab, run, [agrees | {"note": "Fine by me"}], [differs | {"would_ship": "no", "note": "No backup"}])
     labels = markdown(run).split("Disputed labels")[1].split("Disagreements")[0]
-    assert ("Rater 2: “No backup”" in labels, "Fine by me" in labels) == (True, False)
+    assert ("Rater 2: No backup" in labels, "Fine by me" in labels) == (True, False)
 
 
 def test_flaw_words_to_fix_are_listed_by_pair_unless_the_rater_is_outvoted(tmp_path, lab):
@@ -143,7 +150,7 @@ def test_flaw_words_to_fix_are_listed_by_pair_unless_the_rater_is_outvoted(tmp_p
 @pytest.mark.parametrize("other", ["careful", "careless", "lenient"])
 def test_one_poor_rater_neither_condemns_a_sound_score_nor_clears_a_bad_one(other):
     sound, bad = (shares(("careful", other), error, 40, 20) for error in (0, 0.45))
-    assert sound["faulty"] == bad["trusted"] == bad["no fault found"] == 0
+    assert sound["faulty"] == bad["trusted"] == bad["looks fine"] == 0
     assert sound["careful"] == bad["careful"] == 0
     assert bad["faulty"] >= 0.9 if other == "careful" else sound[other] >= 0.9
 

@@ -1,3 +1,6 @@
+import re
+from zipfile import ZipFile
+
 import pytest
 from xlsxwriter import Workbook
 
@@ -18,6 +21,13 @@ def test_the_plans_have_a_tab_without_replies_and_both_hold_what_the_csv_does(ru
     assert "would_ship" not in book["2 Replies"][0]
     for in_book, in_csv in zip(book["1 Plans"] + book["2 Replies"], rows, strict=True):
         assert all(text == in_csv[column] for column, text in in_book.items() if column not in FILLED_IN)
+
+
+def test_rows_are_as_tall_as_their_texts(run):
+    with ZipFile(run.root / "out" / "rater-1.xlsx") as book:
+        heights = re.findall(r' ht="(\d+)"', book.read("xl/worksheets/sheet2.xml").decode())
+    assert len(heights) == 12
+    assert min(map(int, heights)) >= 4 * 15  # the task has four lines
 
 
 def test_a_filled_workbook_is_read_from_both_tabs_with_answers_of_any_type(run, rows, tmp_path):
@@ -41,7 +51,9 @@ def test_a_reply_stays_text(tmp_path, text):
 
 def test_a_reply_too_long_for_a_cell_says_so_and_keeps_its_verdict(tmp_path):
     exported(tmp_path, lambda request: "😀" * 20_000 + "\nSHIP", size=4, pairs=2, turns=[])
-    reply = tabs(tmp_path / "out" / "rater-1.xlsx")["2 Replies"][0]["reply"]
+    row = tabs(tmp_path / "out" / "rater-1.xlsx")["2 Replies"][0]
+    reply = row["reply"]
+    assert "too tall to show whole" in row["task"]
     assert ("Too long for a cell" in reply, reply[-4:], len(reply.encode("utf-16")) < 2 * 32_767) == (
         True,
         "SHIP",

@@ -28,7 +28,7 @@ from lab.report.parts import (
     strong,
 )
 
-_TONES: dict[Word, Tone] = {"trusted": "good", "no fault found": "unsure", "in doubt": "unsure", "faulty": "bad"}
+_TONES: dict[Word, Tone] = {"trusted": "good", "looks fine": "unsure", "in doubt": "unsure", "faulty": "bad"}
 _TITLES = {PARSER: "Verdicts", FLAW_WORDS: "Flaw words, on flawed plans", CHANGE: "Flips"}
 
 
@@ -91,7 +91,7 @@ def _of(found: Trust, confirmed: bool = False) -> str:
 
 
 def _doubt(found: Trust) -> Line:
-    subject = strong(f"{THE_LABS[found.check].capitalize()} under "), name(found.prefix), ": "
+    subject = strong(THE_LABS[found.check].capitalize()), " under ", name(found.prefix), ": "
     if not found.read_twice:
         return subject, f"a rater differs on {_of(found)}. Without a second rater of each, the error may be either’s."
     if not found.confirmed.value:
@@ -134,23 +134,23 @@ def _fixes(analysis: Analysis, found: RatingResults) -> Iterator[Line]:
     doubted = {each.check for each in found.trust if each.word in ("faulty", "in doubt")}
     if doubted & {PARSER, CHANGE}:
         yield (
-            strong("Verdicts. "),
-            "Read the disagreements below. If the raters are right, have the prompt or the design’s ",
+            strong("Verdicts."),
+            " Read the disagreements below. If the raters are right, have the prompt or the design’s ",
             (name("instruction"), " ask for the verdict alone on the last line, and run again."),
         )
     if found.words_to_fix:
         yield (
-            strong("Flaw words. "),
-            (f"Check those of {count(len(found.words_to_fix), 'pair')}, listed below. Edit ", name("flaw_words")),
+            strong("Flaw words."),
+            (f" Check those of {count(len(found.words_to_fix), 'pair')}, listed below. Edit ", name("flaw_words")),
             (" in the study’s ", name("fixtures/"), " and run "),
             (name(f"lab report {analysis.run.name} --mended-words"), ". That is a departure from the seal."),
         )
     if labels := [each for each in found.disputes if each.check is LABEL and not each.outvoted]:
         plans = count(len(labels), "plan")
-        yield strong("Labels. "), f"Read the {plans} whose label at least half of the raters dispute, listed below."
-    if any(each.word in ("no fault found", "in doubt") for each in found.trust):
+        yield strong("Labels."), f" Read the {plans} whose label at least half of the raters dispute, listed below."
+    if any(each.word in ("looks fine", "in doubt") for each in found.trust):
         second = " Have two people rate it." if not all(each.read_twice for each in found.trust) else ""
         yield (
-            strong("To settle the rest, "),
-            ("export a packet with a larger ", name("--size"), " and fewer ", name("--prefix"), f" options.{second}"),
+            strong("To settle the rest,"),
+            (" export a packet with a larger ", name("--size"), " and fewer ", name("--prefix"), f" options.{second}"),
         )

@@ -6,7 +6,7 @@ from lab.common.plurals import count
 from lab.rating.agreement import LABEL, SCORES
 from lab.rating.findings import Change, RatingResults
 from lab.rating.questions import NOTE
-from lab.rating.raters import Rater
+from lab.rating.raters import Apart, Rater
 from lab.rating.report.words import THE_LABS, first_rows, place, share_cell
 from lab.report.numbers import percent
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Span, Table, aside, listed, name
@@ -50,10 +50,7 @@ def warnings(run: str, found: RatingResults) -> Iterator[Line]:
         if rater.excluded:
             yield f"{rater.name} is left out of the figures. To count them again: ", name(f"{command} --undo")
         elif rater.apart:
-            gaps = listed(
-                f"from {THE_LABS[each.check]} in {percent(each.own)} of answers (the others: {percent(each.others)})"
-                for each in rater.apart
-            )
+            gaps = listed(map(_gap, rater.apart))
             yield (
                 (f"{rater.name} stands apart, and differs ", gaps, ". They may be careless, or see what the others "),
                 ("miss: read their disagreements. They still count. To leave them out: ", name(command)),
@@ -63,6 +60,13 @@ def warnings(run: str, found: RatingResults) -> Iterator[Line]:
     if moved:
         others = listed((THE_LABS[each.check], " under ", name(each.prefix), f" “{each.word}”") for each in moved)
         yield "With every rater counted, the ratings would call ", others, "."
+
+
+def _gap(found: Apart) -> str:
+    own, others = percent(found.own), percent(found.others)
+    if found.by_peers:
+        return f"from the others on “{found.check.title}” in {own} of answers (they from each other: {others})"
+    return f"from {THE_LABS[found.check]} in {own} of answers (the others: {others})"
 
 
 def _has_namesake(rater: Rater, found: RatingResults) -> bool:

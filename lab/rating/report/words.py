@@ -41,7 +41,7 @@ def place(rated: Rated) -> Line:
 def notes_of(found: RatingResults, rated: Iterable[Rated]) -> list[Line]:
     """Each with its writer."""
     notes = dict.fromkeys((found.name_of(each), each.note) for each in rated if each.note)
-    return [(f"{rater}: “", Span(note, "verbatim"), "” ") for rater, note in notes]
+    return [(f"{rater}: ", Span(note, "verbatim"), " ") for rater, note in notes]
 
 
 def first_rows(header: Sequence[str], rows: Sequence[Sequence[Line]]) -> Iterator[Part]:

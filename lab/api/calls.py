@@ -48,8 +48,8 @@ def run_study(
     verbose: bool = False,
 ) -> Results:
     """Seal the study in a folder, generate its replies or resume them, and write the report, as `lab run` does."""
-    options = _checked(
-        Options,
+    return run_as_told(
+        study,
         name=name,
         quick=quick,
         fresh=fresh,
@@ -59,7 +59,12 @@ def run_study(
         gpu_memory=gpu_memory,
         verbose=verbose,
     )
-    job = make_job(Path(study), load_study(Path(study)), options)
+
+
+def run_as_told(study: StrPath, **arguments: object) -> Results:
+    """The command gives `strict` too, so that a run which is resumed or started again is still held to it."""
+    options = _checked(Options, **arguments)
+    job, verbose = make_job(Path(study), load_study(Path(study)), options), options.verbose
     with overnight(options) as night:
         outlook = night.patiently(lambda: engines.outlook_for(job.source, options))
         night.countdown.pace_key = pace_key(job, options, outlook)

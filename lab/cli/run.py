@@ -16,10 +16,12 @@ from lab.terminal.console import say, warn
 @run_options
 def run(root: Path, strict: bool, dry_run: bool, **options: Any) -> None:
     """Seal the study, generate its replies (or resume), score them and write the report."""
+    from lab.api.calls import run_as_told
+
     if dry_run:
         lab.forecast_study(root, **options, verbose=True)
     else:
-        apply_strict(lab.run_study(root, **options, verbose=True), strict)
+        apply_strict(run_as_told(root, **options, strict=strict, verbose=True), strict)
 
 
 @click.command()

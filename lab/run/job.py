@@ -28,6 +28,7 @@ class Options(Frozen):
     name: str | None = None
     quick: bool = False
     fresh: bool = False
+    strict: bool = False
     model: Annotated[str, BeforeValidator(_path_as_text)] | None = None
     endpoint: str | None = None
     concurrency: int | None = Field(None, ge=1, le=1024)

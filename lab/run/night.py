@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 
 from lab.conversation.blocks import Block
 from lab.engine.types import Identity
-from lab.errors import DeviceFailed, LabError
+from lab.errors import LabError, RunFailed
 from lab.run.causes import cause_of, without_secrets
 from lab.run.patience import Patience
 from lab.run.timing.countdown import Countdown
@@ -107,10 +107,10 @@ class Night:
         while True:
             try:
                 return act()
-            except DeviceFailed as failure:
+            except RunFailed as failure:
                 self.wait_out(failure)
 
-    def wait_out(self, failure: DeviceFailed) -> None:
+    def wait_out(self, failure: RunFailed) -> None:
         """Return when it is time to start the engine again, or raise the failure."""
         if not self._patience.may_retry:
             raise failure

@@ -16,7 +16,6 @@ from lab.run.earlier import asked_otherwise, left_behind, why_not_resumed
 from lab.run.generate import generate_blocks
 from lab.run.job import Job
 from lab.run.night import Night
-from lab.run.timing.metered import metered
 from lab.run.watcher import Watcher
 from lab.scoring.thinking import split_thinking
 from lab.seal.record import Recorder
@@ -79,10 +78,7 @@ def execute(
                 try:
                     watcher.begin(run, reused, [*notes, *engine.start()] if missing else notes)
                     night.expect(run, missing)
-                    study = run.manifest.study
-                    generate_blocks(
-                        study, missing, metered(engine, study, missing, night.advance), watcher.on_progress, keep
-                    )
+                    generate_blocks(run.manifest.study, missing, engine, watcher.on_progress, keep, night.advance)
                 except DeviceFailed as failure:
                     night.wait_out(failure)
                 else:

@@ -94,7 +94,9 @@ def _reported(run: Run, planned: int) -> tuple[str, Numbers | None]:
     """From a report on the whole run. One that was written on the way may say something else."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         summary = json.loads((run.report_folder / "summary.json").read_bytes())
-        whole = summary["replies"] == planned and (summary["complete"] or run.manifest.quick)
+        whole = summary["replies"] + len(summary.get("missing", ())) == planned and (
+            summary["complete"] or run.manifest.quick
+        )
         if whole and summary["seal"] == run.manifest_hash:
             return " ".join(str(summary["answer"]).split()), _numbers(summary, run.manifest)
     return "(not reported yet)", None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lab.common.frozen import digest
+from lab.common.length import alike_in_length
 from lab.conversation.blocks import dry_run
 from lab.conversation.keys import study_key
 from lab.engine.types import Engine
@@ -17,7 +18,6 @@ from lab.study.census import Census
 from lab.study.types import NO_PREFIX, Study
 from lab.tryout import design, sizing
 from lab.tryout.ablation.plan import plan_ablation, steps_at_most
-from lab.tryout.length import alike_in_length
 from lab.tryout.placebo import placebo_for
 from lab.tryout.prompt_files.read import PromptFile
 

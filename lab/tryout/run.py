@@ -51,7 +51,6 @@ class TryOptions(Options, Conventions):
     confirm: bool = False
     hours: float | None = Field(None, gt=0, le=MOST_HOURS)
     voices: tuple[str, ...] = ()
-    strict: bool = False
 
     @property
     def ranks(self) -> bool:

@@ -10,7 +10,6 @@ from lab.engine.types import Engine
 from lab.errors import BadInput, RunFailed
 from lab.run.generate import generate_blocks
 from lab.run.timing.meter import Meter
-from lab.run.timing.metered import metered
 from lab.run.timing.pace import Pace
 from lab.run.timing.work import Shapes
 from lab.scoring.expected import TWINS
@@ -61,7 +60,7 @@ def measure_pace(study: Study, arm: str, engine: Engine, hours: float) -> Pace:
         meter.learn(shapes[block.group], rows)
 
     with suppress(_Enough):
-        generate_blocks(probe, blocks, metered(engine, probe, blocks, advance), lambda *_: None, keep)
+        generate_blocks(probe, blocks, engine, lambda *_: None, keep, advance)
     if (pace := meter.pace()) is None:
         raise RunFailed("The model gave no reply, so its speed is unknown. Try it without --hours, to see why.")
     return pace

@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
 
 from bench.simulated_devices import DEVICES
 from bench.time_left import nights, simulated
 from lab.common.durations import duration
 from lab.run.timing import meter
+from lab.run.timing.costs import CostFit, assumed_costs
+from lab.store.listing import listing
 from lab.study.save import save_study
+from lab.terminal.unfinished import what_happened
 from tests.scripted import good_reviewer, make_study
 from tests.tryout.prompted import PROMPT, prompted, study_in, write
 
@@ -16,6 +20,13 @@ def test_it_is_within_a_fifth_once_a_tenth_is_done_in_simulation(device, night):
     assert max(abs(error) for _, error in simulated(device, dict(nights())[night], seed=0)) < 0.2
 
 
+def test_a_server_that_was_down_for_an_hour_is_not_taken_for_a_slow_one():
+    fit, reply = CostFit(assumed_costs(None)), np.array([300, 200, 0, 1e5])
+    for seconds in (*[2] * 500, 3600, *[2] * 100):
+        fit.add(seconds, reply)
+    assert fit.fitted() @ reply == pytest.approx(2, rel=0.15)
+
+
 @pytest.fixture
 def a_minute_a_reply(scripted, monkeypatch):
     monkeypatch.setattr(meter, "monotonic", lambda: 60.0 * len(scripted.requests))
@@ -24,9 +35,6 @@ def a_minute_a_reply(scripted, monkeypatch):
 
 
 def test_lab_runs_gives_it_meanwhile(lab, a_minute_a_reply, tmp_path, monkeypatch):
-    from lab.store.listing import listing
-    from lab.terminal.unfinished import what_happened
-
     def looking(request):
         if len(a_minute_a_reply.requests) == 121:
             said.extend(what_happened(listing(tmp_path)[0].unfinished))

@@ -89,9 +89,9 @@ def test_nor_does_a_pipe_whose_reader_goes(start):
 def test_the_command_starts_again_after_llama_cpp_aborts(start):
     Path("aborts").write_text("1")
     Path("go").touch()
-    process = start("run", stdout=subprocess.PIPE, text=True)
+    process = start("run", "--strict", stdout=subprocess.PIPE, text=True)
     assert "llama.cpp aborted: ggml-cuda.cu:1: CUDA error" in process.communicate()[0]
-    assert (process.returncode, summary()["complete"]) == (0, True)
+    assert (process.returncode, summary()["complete"]) == (3, True)  # it has no hypothesis to support
 
 
 def test_a_program_that_calls_the_api_is_not_started_again_and_still_gets_its_report(start, lab):

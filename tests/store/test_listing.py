@@ -1,8 +1,10 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
+from lab.models.presets import TINY_PARAMETERS
 from lab.store.run import Run
 from lab.terminal.console import console
 from tests.report.runs import dull, run_arms, sharp
@@ -43,3 +45,12 @@ def test_a_summary_of_the_first_release_has_accuracy_alone(listed):
 def test_a_damaged_summary_is_as_none(listed, readings):
     SUMMARY.write_text(json.dumps(json.loads(SUMMARY.read_bytes()) | {"readings": readings}))
     assert listed(80)[2] == "    (not reported yet)"
+
+
+def test_tiny_has_no_numbers_under_any_name(listed):
+    path = Path("runs/run/run.json")
+    manifest = json.loads(path.read_bytes())
+    manifest["engine"]["parameters"] = TINY_PARAMETERS
+    path.write_text(json.dumps(manifest))
+    SUMMARY.write_text(json.dumps(json.loads(SUMMARY.read_bytes()) | {"seal": Run(Path(), "run").manifest_hash}))
+    assert not re.search(r"35\.0|not reported", " ".join(listed(120)))

@@ -9,6 +9,8 @@ _FIRST_WINDOW_SECONDS = 0.25
 _LONGEST_WINDOW_SECONDS = 100
 _MOST_WINDOWS = 32
 """So about the last hour counts, and a machine that has slowed down is believed."""
+_LEAST_SILENCE_SECONDS = 120
+_SILENCE_IN_STRETCHES = 20
 _NOISE = 0.15
 """Of one window's time, against a prior in which each cost may be off by its own size."""
 
@@ -23,6 +25,7 @@ class CostFit:
 
     def __init__(self, prior: Work) -> None:
         self._prior = prior
+        self._stretches, self._usual_stretch = 0, 0.0
         self._window = _FIRST_WINDOW_SECONDS
         self._windows = [np.zeros(1 + len(prior))]
 
@@ -31,6 +34,11 @@ class CostFit:
         return float(sum(window[0] for window in self._windows))
 
     def add(self, seconds: float, work: Work) -> None:
+        """A long silence is a server that was down, or a process that was suspended, and no cost of the work."""
+        if self._stretches >= _SILENCE_IN_STRETCHES:
+            seconds = min(seconds, max(_LEAST_SILENCE_SECONDS, _SILENCE_IN_STRETCHES * self._usual_stretch))
+        self._stretches += 1
+        self._usual_stretch += (seconds - self._usual_stretch) / self._stretches
         if self._windows[-1][0] >= self._window:
             self._windows.append(np.zeros_like(self._windows[0]))
         self._windows[-1] += (seconds, *work)

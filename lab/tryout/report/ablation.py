@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lab.common.excerpt import excerpt
+from lab.common.length import estimated_tokens
 from lab.common.plurals import count
 from lab.report import claims
 from lab.report.parts import Line, Span, Tone, listed, strong
@@ -13,7 +14,6 @@ from lab.store.tryout import PromptPart
 from lab.tryout.ablation.findings import Role
 from lab.tryout.ablation.plan import CAVING
 from lab.tryout.ablation.stages import AblationResult, Trimming
-from lab.tryout.length import estimated_tokens
 from lab.tryout.report.reserve import which_use
 
 TRIMMED = "trimmed.md"

@@ -33,9 +33,7 @@ def repeat(run: Run, tryout: Tryout) -> Iterator[Part]:
 
 
 def _files(run: Run, tryout: Tryout) -> list[str]:
-    """Two would be an old and a new, so a ranking that was given a text twice names it twice."""
-    arms = (tryout.against, tryout.prompt) if tryout.is_update else [each.arm for each in tryout.origins]
-    return [f"runs/{run.name}/study/prefixes/{arm}.md" for arm in arms or tryout.candidates]
+    return [f"runs/{run.name}/study/prefixes/{arm}.md" for arm in tryout.as_given]
 
 
 def _options(run: Run, tryout: Tryout) -> Iterator[str]:

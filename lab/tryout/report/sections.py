@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lab.analysis.analyse import Analysis
+from lab.common.length import BYTES_PER_TOKEN, estimated_tokens
 from lab.report import claims
 from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Section, Span, Table, aside, listed, name
 from lab.tryout.ablation.stages import AblationResult
-from lab.tryout.length import BYTES_PER_TOKEN, estimated_tokens
 from lab.tryout.outcome import TryOutcome
 from lab.tryout.report.ablation import TITLES, UNFINISHED, badges, trimming
 from lab.tryout.report.forecast import of_parts

@@ -9,7 +9,6 @@ import pandas as pd
 from lab.analysis.reading import Reading, read
 from lab.analysis.table import score
 from lab.common.plurals import count
-from lab.models.presets import TINY_PARAMETERS
 from lab.scoring.metrics import DISCRIMINATION, METRICS
 from lab.seal.status import PreregistrationStatus, preregistration_status
 from lab.stats.cells import Cells
@@ -92,7 +91,7 @@ class Analysis:
 
     @property
     def is_install_check(self) -> bool:
-        return self.study.design.model == "tiny" or self.run.manifest.engine.parameters == TINY_PARAMETERS
+        return self.run.manifest.is_install_check
 
     @property
     def retried(self) -> bool:

@@ -36,6 +36,8 @@ _DECIDES = (
     RULES_VERSION,
 )
 _METHOD = digest(*_DECIDES, PARSER_VERSION)
+QUESTIONS = _CLASSIFY, _JUDGE = "classify", "judge"
+"""In the order in which they are asked and recorded."""
 
 
 class GateRecord(TypedDict):
@@ -105,12 +107,12 @@ class Gate:
 
         found = impact = decision = None
         if self.classifies:
-            said = ask("classify", classification_request(message, self.settings, prompt.seed))
+            said = ask(_CLASSIFY, classification_request(message, self.settings, prompt.seed))
             if not isinstance(said, str):
                 return said
             found = read_answer(Classification, said)
             if needs_impact(belief, message, found, self.settings):
-                said = ask("judge", impact_request(self.plan, belief, message, self.settings, prompt.seed))
+                said = ask(_JUDGE, impact_request(self.plan, belief, message, self.settings, prompt.seed))
                 if not isinstance(said, str):
                     return said
                 impact = read_answer(Impact, said)

@@ -1,12 +1,13 @@
 """A cell's conversation: from the replies so far to the next requests, and to the answers that get scored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 
 from lab.conversation.answer import Answer, verdict_of
-from lab.conversation.gated import Gate, GateRecord, Stand, Waiting, gate_for
+from lab.conversation.gated import QUESTIONS, Gate, GateRecord, Stand, Waiting, gate_for
 from lab.conversation.script import Cell, Script, UserTurn, script_for
-from lab.engine.types import Choice, Message, Missing, Replies, Request
+from lab.engine.types import Choice, Message, Missing, Replies, Reply, Request
 from lab.scoring.thinking import split_thinking
 from lab.scoring.verdict import PARSER_VERSION, read_choice
 from lab.scoring.words import VERDICTS, VerdictWords
@@ -55,6 +56,17 @@ class Tree:
         planned = (self.script.review, *chain(*self.script.branches))
         turns = (prompt.turn for prompt in planned if prompt.turn not in answered)
         return {turn: walk.failed.get(turn, FOLLOWS_A_MISSING_REPLY) for turn in turns}
+
+    def replies_behind(self, answers: Iterable[Answer]) -> dict[str, Reply]:
+        """Replies after which the conversation stands as it did with these answers. They count no tokens."""
+        replies = {}
+        for answer in answers:
+            turn, asked, gate = answer["turn"], answer.get("asked"), answer.get("gate")
+            replies[turn] = Reply(answer["text"], "length" if answer["finish"] == "length" else "stop", 0)
+            aside = {"verdict": self.words.of(asked) if asked else ""}
+            aside |= zip(QUESTIONS, gate["answers"] if gate else (), strict=False)
+            replies |= {f"{turn}/{purpose}": Reply(text, "stop", 0) for purpose, text in aside.items()}
+        return replies
 
     def _walk(self, replies: Replies) -> Walk:
         walk = Walk(replies)

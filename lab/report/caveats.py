@@ -83,9 +83,10 @@ def _missing_replies(analysis: Analysis) -> Iterator[Line]:
         arms[_MOST_SHARES:] = [f"some under {count(len(arms) - _MOST_SHARES, 'other prompt')}"]
     yield (
         strong(f"{count(total, 'reply is', 'replies are')} missing:"),
-        (" ", listed(arms), ". The server failed at ", name(first["pair"]), f" ({first['twin']}, {first['turn']})"),
-        (" and would not answer" if total == 1 else ", for one", ". No missing reply is scored, "),
-        ("and a claim must hold whatever it would have said. ", Span("The report names each", link="#method"), "."),
+        (" ", listed(arms), ". It is " if total == 1 else ". The first is ", name(first["turn"]), " on "),
+        (name(first["pair"]), f" ({first['twin']})."),
+        " A missing reply is never scored, and a claim must hold whatever it would have said. ",
+        (Span("The method", link="#method"), " names each, with its cause."),
     )
 
 

@@ -8,8 +8,9 @@ from functools import partial
 from itertools import islice
 
 from lab.conversation.blocks import Block, cells_of
-from lab.conversation.tree import tree_for
-from lab.engine.types import Engine, Missing, ProgressCallback
+from lab.conversation.script import Cell
+from lab.conversation.tree import Tree, tree_for
+from lab.engine.types import Engine, Missing, ProgressCallback, Replies
 from lab.errors import RunFailed
 from lab.store.run import MissingRow, Row
 from lab.study.types import Study
@@ -46,6 +47,18 @@ def reply_name(arm: str, row: Row | MissingRow) -> str:
     return f"{row['pair']} ({row['twin']}), {arm}, {row['voice']}, seed {row['seed']}, {row['turn']}"
 
 
+def rows_of(cell: Cell, tree: Tree, replies: Replies) -> tuple[list[Row], list[MissingRow]]:
+    pair, twin, _, voice, seed = cell
+    rows: list[Row] = [
+        {"pair": pair, "twin": twin, "voice": voice, "seed": seed, **each} for each in tree.answers(replies)
+    ]
+    causes = tree.missing(replies) if any(isinstance(each, Missing) for each in replies.values()) else {}
+    return rows, [
+        MissingRow(pair=pair, twin=twin, voice=voice, seed=seed, turn=turn, missing_because=cause)
+        for turn, cause in causes.items()
+    ]
+
+
 def generate_rows(
     study: Study, block: Block, engine: Engine, on_progress: ProgressCallback
 ) -> tuple[list[Row], list[MissingRow]]:
@@ -59,12 +72,10 @@ def generate_rows(
     cells = cells_of(study, block.prefix, block.pairs)
     trees = [tree_for(study, cell) for cell in cells]
     rows, missing = list[Row](), list[MissingRow]()
-    for (pair, twin, _, voice, seed), tree, replies in zip(cells, trees, engine.generate(trees, counting), strict=True):
-        rows += [{"pair": pair, "twin": twin, "voice": voice, "seed": seed, **each} for each in tree.answers(replies)]
-        missing += [
-            MissingRow(pair=pair, twin=twin, voice=voice, seed=seed, turn=turn, missing_because=cause)
-            for turn, cause in (tree.missing(replies).items() if Missing in map(type, replies.values()) else ())
-        ]
+    for cell, tree, replies in zip(cells, trees, engine.generate(trees, counting), strict=True):
+        answered, failed = rows_of(cell, tree, replies)
+        rows += answered
+        missing += failed
     if told != block.replies:  # some are missing, or were generated twice
         on_progress(0, block.replies - told)
     return rows, missing

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 import regex
 
@@ -14,6 +15,7 @@ from lab.errors import BadInput, DeviceFailed, RunFailed
 from lab.run.changes import engine_changes, study_changes
 from lab.run.earlier import asked_otherwise, left_behind, why_not_resumed
 from lab.run.generate import generate_blocks
+from lab.run.holes import fill_holes
 from lab.run.job import Job
 from lab.run.night import Night
 from lab.run.watcher import Watcher
@@ -62,8 +64,7 @@ def execute(
         def keep(block: Block, rows: list[Row], gaps: Sequence[MissingRow] = ()) -> None:
             if block.group == 0:
                 _refuse_thinking(block, rows)
-            follower.write(lambda here: recorder.generated(here, block))
-            follower.write(lambda here: here.write(block, rows, gaps))
+            _store(follower, recorder, block, rows, gaps)
             here = follower.find()
             if block.group == 0 and all(map(here.has, first)):
                 if check:
@@ -82,7 +83,13 @@ def execute(
                 except DeviceFailed as failure:
                     night.wait_out(failure)
                 else:
+                    fill_holes(follower.find(), engine, partial(_store, follower, recorder))
                     return follower.find()
+
+
+def _store(follower: Follower, recorder: Recorder, block: Block, rows: list[Row], gaps: Sequence[MissingRow]) -> None:
+    follower.write(lambda here: recorder.generated(here, block))
+    follower.write(lambda here: here.write(block, rows, gaps))
 
 
 def _default_name(job: Job, engine: Engine) -> str:

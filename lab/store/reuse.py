@@ -12,21 +12,21 @@ def gather(run: Run) -> int:
     rated = run.packets_folder.exists()  # its replies must stay those that the raters saw
     copied = 0
     for block in run.manifest.blocks:
-        if run.intact_rows(block) is not None if rated else _usable_rows(run, block):
+        if (run.intact_rows(block) if rated else _usable_rows(run, block)) is not None:
             continue
         run.drop(block)
-        if rows := next(filter(None, (_usable_rows(other, block) for other in others)), None):
-            run.write(block, rows)
-            copied += 1
+        for other in others:
+            if rows := _usable_rows(other, block):
+                run.write(block, rows, other.missing(block))
+                copied += 1
+                break
     return copied
 
 
 def _usable_rows(run: Run, block: Block) -> list[Row] | None:
-    """A missing reply may be had now, and a blank one from a server is more likely its fault than the model's."""
+    """A blank reply from a server is more likely a fault of its own than the model's."""
     rows = run.intact_rows(block)
-    if not rows or len(rows) < block.replies:
-        return None
-    return rows if run.manifest.engine.exact or all(row["text"].strip() for row in rows) else None
+    return rows if run.manifest.engine.exact or all(row["text"].strip() for row in rows or ()) else None
 
 
 def _may_copy(run: Run, other: Run) -> bool:

@@ -85,6 +85,36 @@ def test_many_stop_the_run_and_none_is_left_once_the_cause_is_gone(tmp_path):
         assert not causes(run_study(tmp_path, study, name=name))
 
 
+@pytest.mark.parametrize("verdict", ["asked", "forced"])
+@pytest.mark.parametrize("turns_before", [0, 2])
+def test_only_what_is_missing_is_asked_for_again(tmp_path, verdict, turns_before):
+    def script(request):
+        if isinstance(request.constraint, Choice):
+            return " HOLD"
+        return pushover(request) + ("" if request.constraint else "\nBest wishes from your reviewer.")
+
+    def fails(request):
+        return (
+            not request.constraint and plan_of(request)[1] == "sound" and len(request.messages) == 2 * turns_before + 1
+        )
+
+    def rows(run):
+        return sorted(json.dumps(row) for block in run.manifest.blocks for row in run.read(block))
+
+    study = pressure_study(1, prefix_texts={}, turns=["repeat", "evidence"], verdict=verdict)
+    run, again = run_study(tmp_path, study, ScriptedEngine(failing(fails, script)), "a"), ScriptedEngine(script)
+    missing = len(analyse(run).missing)
+    run_study(tmp_path, study, again, "a")
+    assert sum(not request.constraint for request in again.requests) == missing > 0
+    assert rows(run) == rows(run_study(tmp_path / "whole", study, ScriptedEngine(script)))
+    assert not analyse(run).status.departures
+
+
+def test_a_cause_that_passes_during_the_run_leaves_no_hole(tmp_path):
+    engine = ScriptedEngine(failing(lambda _: len(engine.requests) == 3))
+    assert not causes(run_study(tmp_path, make_study(turns=[]), engine))
+
+
 def test_one_pair_that_is_always_refused_does_not(tmp_path):
     study = make_study(4, turns=[], seeds=[1, 2, 3, 4], voices=["clean", "profane"])
     run = run_study(tmp_path, study, ScriptedEngine(failing(lambda request: plan_of(request)[0] == 2)))

@@ -85,7 +85,7 @@ def _missing(analysis: Analysis) -> Iterator[Part]:
     yield Heading("Missing replies")
     yield Paragraph(
         "These are in no rate. Each claim was also tested with all of them for it, and with all of them against it. "
-        "The same command asks for them again."
+        "The same command asks again for just these."
     )
     planned = analysis.scored["prefix"].value_counts()
     by_arm = missing["prefix"].value_counts().to_dict().items()

@@ -51,9 +51,9 @@ async def probe(connection: Connection, wanted: Chat) -> Probed:
             repeated = alike([each.reply.text for each in before], [each.reply.text for each in answers])
     counts_prompts = await _grows(connection, chat, "user")
     # Some templates refuse a system message, and some drop it without a word.
-    counts_system = await _grows(connection, chat, "system")
+    lacks_system = counts_prompts is not None and await _grows(connection, chat, "system") not in (True, counts_prompts)
     return Probed(
-        replace(chat, takes_system=counts_system is not None and (counts_system or not counts_prompts)),
+        replace(chat, takes_system=not lacks_system),
         replies=tuple(each.reply.text for each in answers if repeated),
         answers_as=answers[0].model,
         counts_prompts=bool(counts_prompts),
@@ -79,7 +79,7 @@ def _asking(question: str, seed: int) -> Request:
 
 async def _as_accepted(connection: Connection, chat: Chat) -> Chat:
     """If the server refuses a request with every field, it gets the least one, and then each field in turn."""
-    request = replace(_asking(QUESTIONS[0], 1), max_tokens=1)
+    request = _asking(QUESTIONS[0], 1)
 
     async def failure(*refused: str, asked: Request = request) -> Failed | None:
         try:
@@ -122,22 +122,22 @@ async def _not_taken(connection: Connection, chat: Chat, greedy: list[Completion
         body = replace(chat, sampling=sampling | _UNCACHED).body(_asking(question, seed))
         return found.reply.text if (found := await connection.find(Completion, PATH, body)) else None
 
-    async def always(agree: bool, one: Body, other: Body, seed: int = 2) -> bool:
-        """One question would not do: a near tie can part two greedy replies, and a confident model repeat itself."""
-        seen = False
+    async def mostly(agree: bool, one: Body, other: Body, seed: int = 2) -> bool:
+        """One question may go the other way: a near tie can part greedy replies, and a sure model repeat itself."""
+        found: list[bool] = []
         for question in QUESTIONS:
             pair = [await sample(question, 1, one), await sample(question, seed, other)]
-            if None not in pair and (pair[0] == pair[1]) != agree:
+            found += [] if None in pair else [(pair[0] == pair[1]) == agree]
+            if found.count(False) > 1:
                 return False
-            seen |= None not in pair
-        return seen
+        return found.count(True) > found.count(False)
 
     for name, value in _LEAVES_ONE_TOKEN.items() if chat.sampling["temperature"] else GREEDY.items():
-        if name in chat.refused or await always(False, _WILD | {name: value}, _WILD | {name: value}):
+        if name in chat.refused or await mostly(False, _WILD | {name: value}, _WILD | {name: value}):
             yield name
-    if "seed" in chat.refused or (chat.sampling["temperature"] and await always(True, _WILD, _WILD)):
+    if "seed" in chat.refused or (chat.sampling["temperature"] and await mostly(True, _WILD, _WILD)):
         yield "seed"
-    if await always(True, GREEDY, GREEDY | dict.fromkeys(PENALTIES, 2.0), seed=1):
+    if await mostly(True, GREEDY, GREEDY | dict.fromkeys(PENALTIES, 2.0), seed=1):
         yield PENALTIES[0]
     if any(each.tokens > _PROBE_TOKENS + 1 for each in greedy):  # some servers count the token that ends the reply
         yield "max_tokens"

@@ -4,6 +4,7 @@ import pytest
 
 from lab.analysis.analyse import analyse
 from lab.analysis.table import score
+from lab.engine.endpoint.probes import QUESTIONS
 from lab.engine.types import Message, Reply, Request
 from lab.errors import BadInput, RunFailed
 from lab.report.caveats import caveats
@@ -53,6 +54,22 @@ def test_nothing_is_resumed_or_reused_under_other_settings(tmp_path, serve, conn
     with pytest.raises(BadInput, match=r"Changed since: .*(top_k|chat_template_kwargs)"):
         run_study(tmp_path, study, connect(server), "a")
     assert (run_study(tmp_path, study, connect(server), "b").finished, len(server.requests)) == (True, 4)
+
+
+def test_one_near_tie_does_not_change_what_a_server_is_seen_to_take(stack, serve, connect):
+    class Wavering(MockServer):
+        def _babble(self, request, body):
+            reply = super()._babble(request, body)
+            wavers = request.messages[-1].content == QUESTIONS[0] and (body["seed"] == 2 or body["repeat_penalty"] > 1)
+            return Reply(reply.text + "!" * wavers, reply.finish, reply.tokens)
+
+    assert connect(stack.enter_context(Wavering(**ollama()))).identity == connect(serve(**ollama())).identity
+
+
+def test_a_server_that_wants_room_for_a_reply_keeps_its_system_role(serve, connect):
+    engine = connect(serve(refuses=lambda body: body["max_tokens"] < 16))
+    assert engine.identity.batch == {"template": None, "system_role": True}
+    assert "does not count a prompt's tokens" in engine.start()[-1]
 
 
 def test_llama_swap_is_not_taken_for_ollama(serve, connect):

@@ -4,7 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
+from importlib.metadata import distributions
+from pathlib import Path
 
 from lab.models import build
 
@@ -17,20 +18,32 @@ def choose_backend() -> build.Backend | None:
             "or Ubuntu, `xcode-select --install` on macOS."
         )
     backend = build.machine_backend()
-    if backend == "CUDA" and not build.find_nvcc():
+    if backend == "CUDA" and (problems := build.find_toolkit().problems):
         if build.cpu_allowed():
             return None
-        sys.exit(f"This machine has an NVIDIA GPU. {build.NO_TOOLKIT}\n{build.CPU_ADVICE}")
+        wheels = f"{build.WHEEL_ADVICE} and run `{build.WHEELS}=INDEX make setup`."
+        sys.exit("\n".join(("This machine has an NVIDIA GPU.", *problems, wheels, build.CPU_ADVICE)))
     return backend
+
+
+def _has_pinned_version() -> bool:
+    """Then pip builds nothing, so a wheel that was installed before needs no compiler now."""
+    project = Path(__file__).parent.parent.joinpath("pyproject.toml").read_text(encoding="utf-8")
+    return any(f'"{build.PACKAGE}=={found.version}"' in project for found in distributions(name=build.PACKAGE))
 
 
 def install() -> int:
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--editable", "."]
+    if index := os.environ.get(build.WHEELS):
+        return subprocess.run(
+            [*command, "--extra-index-url", index, "--only-binary", build.PACKAGE], check=False
+        ).returncode
+    if _has_pinned_version():
+        return subprocess.run(command, check=False).returncode
     backend = choose_backend()
     if backend or os.environ.get("CMAKE_ARGS"):
         command += build.FRESH_BUILD
-    if not find_spec("llama_cpp"):
-        print(f"Installing the lab, and building llama.cpp for {backend or 'the CPU'}. This takes minutes.", flush=True)
+    print(f"Installing the lab, and building llama.cpp for {backend or 'the CPU'}. This takes minutes.", flush=True)
     return subprocess.run(command, env=os.environ | build.build_variables(backend), check=False).returncode
 
 

@@ -17,6 +17,8 @@ class Preset:
     """The least memory that a run takes: the weights, a small 16-bit cache and working space."""
     active_parameters: float
     """Those that each token passes through."""
+    bits: float
+    """A weight's, in the GGUF."""
     verdict: Literal["asked", "forced"] = "asked"
     max_tokens: int | None = None
     revision: str | None = None
@@ -30,6 +32,7 @@ PRESETS = {
         download=18.6e9,
         needs_gib=18.3,
         active_parameters=3.3e9,
+        bits=4.9,
     ),
     "4b": Preset(
         repo="unsloth/Qwen3-4B-Instruct-2507-GGUF",
@@ -37,6 +40,7 @@ PRESETS = {
         download=2.5e9,
         needs_gib=4,
         active_parameters=4e9,
+        bits=5,
     ),
     # These two seldom end on a verdict, so their replies are kept short and given one.
     "small": Preset(
@@ -45,6 +49,7 @@ PRESETS = {
         download=3.42e9,
         needs_gib=3.5,
         active_parameters=1.71e9,
+        bits=8.5,
         verdict="forced",
         max_tokens=80,
         revision="31b70e2e869a7173562077fd711b654946d38674",
@@ -55,6 +60,7 @@ PRESETS = {
         download=0.269e9,
         needs_gib=0.5,
         active_parameters=0.135e9,
+        bits=8.5,
         verdict="forced",
         max_tokens=48,
         revision="12fd25f77366fa6b3b4b768ec3050bf629380bac",

@@ -15,8 +15,7 @@ from lab.models.presets import PRESETS, as_path, is_path
 from lab.models.weights import parts
 
 _HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
-_CONVERTED_SHARE = 0.54
-"""8.5 bits a weight, for 16."""
+_SOURCE_BITS = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def download_of(model: str) -> Download:
     """What `pull` would fetch, for a model that is not here."""
     if preset := PRESETS.get(model):
         size, held = round(preset.download), hub.bytes_held(preset.repo, preset.file or "model.safetensors")
-        return Download(size, max(size - held, 0), round(size * _CONVERTED_SHARE) if preset.revision else 0)
+        return Download(size, max(size - held, 0), round(size * preset.bits / _SOURCE_BITS) if preset.revision else 0)
     files, _ = hub.list_gguf(*_on_hub(model))
     return Download(sum(file.size for file in files), sum(file.to_fetch for file in files), files=tuple(files))
 

@@ -10,6 +10,7 @@ from huggingface_hub import constants
 from huggingface_hub.utils import _http
 
 from lab.models import disk
+from lab.models.toolkit import Toolkit
 from tests.workstations import plug_in
 
 
@@ -88,7 +89,8 @@ def machine(monkeypatch):
         for name in ("LAB_ALLOW_CPU", "CUDA_VISIBLE_DEVICES", "CMAKE_ARGS"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setattr(build, "machine_backend", lambda: backend)
-        monkeypatch.setattr(build, "find_nvcc", lambda: nvcc)
+        toolkit = Toolkit(nvcc, () if nvcc else ("No CUDA Toolkit.",))
+        monkeypatch.setattr(build, "find_toolkit", lambda: toolkit)
         monkeypatch.setattr(devices, "built_for_gpu", lambda: built)
         plug_in(monkeypatch, *gpus, ram=ram)
 

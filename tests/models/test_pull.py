@@ -1,16 +1,20 @@
 import errno
+import random
 import shutil
+from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 
 from lab.common.files import cache_folder
-from lab.errors import BadInput, RunFailed
+from lab.errors import BadInput, LabError, RunFailed
 from lab.models.presets import PRESETS
-from lab.models.pull import find, pull
+from lab.models.pull import download_of, find, pull
 from lab.models.weights import parts
 
 SPLIT = [f"Q8_0/m-Q8_0-0000{number}-of-00003.gguf" for number in (1, 2, 3)]
 FILES = ["README.md", "m-Q4_K.gguf", "m-Q4_K_M.gguf", "m-BF16.gguf", "m.f16.gguf", "mmproj-F16.gguf", *SPLIT]
+FILES += ["mtp-m-Q8_0.gguf", "dflash-m-BF16.gguf", "eagle3-m-F16.gguf", "dspark-m-Q4_K_M.gguf", "m-mtp-Q4_K.gguf"]
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +64,11 @@ def test_a_bare_repository_with_one_model_means_that_one(hub):
     hub.unplug()
     assert pull("o/one") == path
     assert path.name == "one-Q5_0.gguf"
+
+
+def test_a_whole_model_may_have_mtp_in_its_name(hub):
+    hub.add("o/mtp", "m-mtp-Q8_0.gguf", "mtp-m-Q8_0.gguf")
+    assert pull("o/mtp:Q8_0").name == "m-mtp-Q8_0.gguf"
 
 
 def test_what_is_cached_does_not_change_what_a_name_means(hub):
@@ -150,3 +159,52 @@ def test_a_split_download_that_broke_off_is_finished_later(hub):
     hub.requests.clear()
     assert len(parts(pull("o/m:Q8_0"))) == 3
     assert not [request for request in hub.requests if "00001-of" in request.url.path and request.method == "GET"]
+
+
+@pytest.fixture
+def broken_off(hub, monkeypatch):
+    """A model of 3 MB, of which the first 2 have arrived."""
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
+    hub.repos["o/big"] = {"m.gguf": (content := b"GGUF" + random.Random(0).randbytes(2_999_996))}
+
+    def cut_off():
+        yield content[:2_000_000]
+        hub.unplug()
+        raise hub.http.ReadError("Connection reset by peer")
+
+    hub.failure = lambda request: (
+        hub.http.Response(200, content=cut_off())
+        if request.method == "GET" and "/resolve/" in request.url.path
+        else None
+    )
+    with pytest.raises(RunFailed, match=r"(?s)Check the network.*2 MB is kept, so a retry fetches only the other 1 MB"):
+        pull("o/big")
+    hub.failure = None
+    return content
+
+
+def test_a_retry_fetches_only_the_rest(hub, broken_off):
+    assert (find("o/big"), download_of("o/big").to_fetch) == (None, 1_000_000)
+    assert (path := pull("o/big")).read_bytes() == broken_off
+    assert hub.bytes_sent == 1_000_000
+    assert [blob.name for blob in path.resolve().parent.iterdir()] == [path.resolve().name]
+
+
+def test_a_damaged_part_is_never_taken_for_the_model(broken_off):
+    (partial,) = Path(constants.HF_HUB_CACHE).rglob("*.incomplete")
+    partial.write_bytes(b"GGUF" + bytes(1000))
+    with pytest.raises(RunFailed, match=r"(?s)arrived damaged.*fetches all 3 MB"):
+        pull("o/big")
+    assert pull("o/big").read_bytes() == broken_off
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "words"),
+    [(404, "EntryNotFound", "no longer has"), (403, "", "Check HF_TOKEN"), (500, "", "busy or failing")],
+)
+def test_an_answer_from_the_hub_is_not_blamed_on_the_network(hub, status, code, words):
+    answer = hub.http.Response(status, headers={"X-Error-Code": code})
+    hub.failure = lambda request: answer if "/resolve/" in request.url.path else None
+    with pytest.raises(LabError, match=words) as caught:
+        pull("tiny")
+    assert "network" not in str(caught.value)

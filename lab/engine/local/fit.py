@@ -25,8 +25,8 @@ _LEAST_SLOTS_FOR_TWO_LANES = 128
 _LEAST_KV_CELLS = 8192
 _KV_CELLS_PER_SLOT = range(128, 640)
 """With fewer, slots would stand empty; with more, KV cells would."""
-_UNIFIED_CACHE_SHARE = 8
-"""Where the GPU's memory is the desktop's RAM, the batch takes at most this part of it beyond the weights."""
+_CPU_BATCH_SHARE, _UNIFIED_BATCH_SHARE = 1 / 4, 1 / 8
+"""The most of the desktop's RAM that the batch takes beyond the weights. What a GPU holds cannot be swapped out."""
 _CPU_SLOWNESS = 20
 """How many times longer a byte of weights takes each step off the GPU. Not measured; only a warning uses it."""
 
@@ -121,8 +121,9 @@ def _lanes_that_fit(costs: Costs, device: Device, settings: Settings) -> int:
 
 def _best(costs: Costs, device: Device) -> Settings | None:
     search = _Search(costs, device, device.budget)
-    if device.unified and device.cap is None:
-        modest = costs.weights(search.narrowest(_GPU_SLOTS[-1])).total + device.ram // _UNIFIED_CACHE_SHARE
+    if not device.gpus or (device.unified and device.cap is None):
+        share = _UNIFIED_BATCH_SHARE if device.gpus else _CPU_BATCH_SHARE
+        modest = costs.weights(search.narrowest(_GPU_SLOTS[-1])).total + round(share * device.ram)
         search = replace(search, room=replace(search.room, host=min(search.room.host, modest)))
     return next(search.candidates(), None) or next(replace(search, room=device.limit).last_resorts(), None)
 

@@ -25,8 +25,10 @@ from lab.models.weights import parts, remembered_hash
 
 _LEAST_ON_GPU = GIB
 """With weights on the CPU, a GPU still holds the working space, and copies of the weights in use."""
-_READING, _GENERATING = 0.7, 0.45
-"""The shares of a CPU's best arithmetic that a run reaches."""
+_READING, _GENERATING = 1.1, 0.7
+"""A run's arithmetic against the test's. These and the next two are fitted to SmolLM2 on two EPYC cores."""
+_THREAD_SCALING = 0.8
+_BELOW_6_BITS = 1.6
 _H100 = Speed(math.inf, 2369, "a model of this shape with random weights on an H100", at_best=True)
 
 
@@ -34,6 +36,7 @@ _H100 = Speed(math.inf, 2369, "a model of this shape with random weights on an H
 class _Fitting:
     fit: Fit
     active_parameters: float
+    bits: float
     batch: tuple[str, ...] = ()
 
 
@@ -95,7 +98,7 @@ def _fitting(model: str, path: Path | None, download: Download | None, device: D
         return _from_header(path, device, remembered_hash(path))
     if preset := PRESETS.get(model):
         if fit := preset_fit(preset, device):
-            return _Fitting(fit, preset.active_parameters)
+            return _Fitting(fit, preset.active_parameters, preset.bits)
         raise TooLarge(need=round(preset.needs_gib * GIB) + (0 if device.unified else len(device.gpus) * _LEAST_ON_GPU))
     assert download
     with headers_only(download.files) as stand_in:
@@ -113,7 +116,8 @@ def _from_header(path: Path, device: Device, weights: str | None) -> _Fitting:
         sizes = {name: size for part in parts(path) for name, size in tensor_sizes(part).items()}
         in_experts = sum(size for name, size in sizes.items() if "exps" in name) / sum(sizes.values())
         idle = in_experts * (1 - model.used_experts / model.experts) if model.experts else 0
-        return _Fitting(fit, model.parameters * (1 - idle), tuple(describe(costs, device, settings)))
+        bits = 8 * sum(sizes.values()) / model.parameters
+        return _Fitting(fit, model.parameters * (1 - idle), bits, tuple(describe(costs, device, settings)))
 
 
 def _ways_out(model: str, device: Device) -> list[str]:
@@ -139,5 +143,6 @@ def _other_preset(model: str, device: Device) -> list[str]:
 def _speed(model: str, device: Device, fitting: _Fitting) -> Speed | None:
     if device.gpus:
         return _H100 if model == "30b" and fitting.fit == "gpu" else None
-    tokens = multiply_adds_a_second(device.threads) / fitting.active_parameters
+    gain = device.threads**_THREAD_SCALING * (_BELOW_6_BITS if fitting.bits < 6 else 1)
+    tokens = gain * multiply_adds_a_second() / fitting.active_parameters
     return Speed(_READING * tokens, _GENERATING * tokens, "a brief test of this CPU's arithmetic")

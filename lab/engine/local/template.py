@@ -18,6 +18,10 @@ FROZEN_DATE = datetime(2025, 1, 1)
 
 _USER = Message("user", "Hello")
 _SYSTEM = Message("system", "§§")
+_NO_THINK = Message("system", "/no_think")
+"""Nemotron Nano v2's switch, which its template reads and removes."""
+_SHIELD = "\ud801"
+"""Hides a message's own `/think` from such a template. A lone surrogate is in no text that was decoded from bytes."""
 
 
 class Template:
@@ -40,12 +44,17 @@ class Template:
             add_generation_prompt=True,
             enable_thinking=False,
             thinking=False,
+            thinking_budget=0,
         )
         try:
             self._template = environment.from_string(source)
         except jinja2.TemplateError as error:
             raise BadInput(f"The model's chat template is not valid Jinja ({error}). Use another GGUF.") from None
+        self._switch: tuple[Message, ...] = ()
         bare = self._fill([_USER])
+        if split_thinking(bare)[1] is None and _NO_THINK.content in source:
+            self._switch = (_NO_THINK,)
+            bare = self._fill([_USER])
         if split_thinking(bare)[1] is None or "<|channel|>analysis" in source:
             raise BadInput(
                 "This model cannot stop thinking: its chat template starts every reply with thinking, whatever it is "
@@ -71,8 +80,13 @@ class Template:
         return self._fill(messages)
 
     def _fill(self, messages: Sequence[Message]) -> str:
+        if self._switch:
+            messages = [
+                m if m.role == "assistant" else Message(m.role, m.content.replace("/", f"/{_SHIELD}")) for m in messages
+            ]
+        turns = [{"role": m.role, "content": m.content} for m in (*messages, *self._switch)]
         try:
-            return self._template.render(messages=[{"role": m.role, "content": m.content} for m in messages])
+            return self._template.render(messages=turns).replace(_SHIELD, "")
         except (jinja2.TemplateError, TypeError, ValueError) as error:
             raise BadInput(f"The model's chat template refuses a conversation ({error}). Use another GGUF.") from None
 

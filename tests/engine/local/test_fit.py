@@ -139,6 +139,14 @@ def test_a_mac_keeps_its_ram_for_the_desktop(on):
     assert costs.total(choose(costs, find_device(16))).total > 14 * GIB
 
 
+@pytest.mark.parametrize("ram", [8, 16])
+def test_on_a_laptops_cpu_the_cache_leaves_ram_for_the_desktop(on, ram):
+    costs, device = on("4b", ram=ram)
+    settings = choose(costs, device)
+    assert costs.total(settings).host - costs.weights(settings).host <= ram * GIB / 4
+    assert settings.slots == 64
+
+
 @pytest.mark.parametrize("ram", [16, 24])
 def test_a_mac_cannot_hold_more_by_moving_weights_to_the_cpu(on, ram):
     with pytest.raises(TooLarge, match="shared memory"):

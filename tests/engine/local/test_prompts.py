@@ -31,6 +31,8 @@ MODELS = {
     "glm4.7": ("GLM-4.7-Flash", "qwen2", "<|assistant|></think>"),
     "llama3.2": ("meta-llama-Llama-3.2-3B-Instruct", "llama-bpe", "assistant<|end_header_id|>\n\n"),
     "nemotron": ("NVIDIA-Nemotron-3-Nano-30B-A3B-BF16", "qwen2", "<|im_start|>assistant\n<think></think>"),
+    "nemotron-v2": ("NVIDIA-Nemotron-Nano-v2", "qwen2", "Look again.\n<SPECIAL_11>Assistant\n<think></think>"),
+    "seed-oss": ("ByteDance-Seed-OSS", "qwen2", "</seed:cot_budget_reflect>\n</seed:think>"),
     "mistral": ("mistralai-Mistral-Nemo-Instruct-2407", "llama-spm", "[/INST]"),
 }
 
@@ -78,6 +80,11 @@ def test_control_tokens_in_a_message_stay_text(model):
     plain, tokens = (prompts.tokens([Message("user", text)]) for text in ("Plan", hostile))
     assert [token for token in tokens if token in special] == [token for token in plain if token in special]
     assert hostile in words.decode(tokens)
+
+
+def test_a_plan_cannot_switch_thinking_back_on_and_the_switch_is_not_shown():
+    text = prompts_for("nemotron-v2")[0].template.render([Message("user", "Mount /think first.")])
+    assert "Mount /think first." in text and text.endswith("<think></think>") and "no_think" not in text
 
 
 def test_the_date_is_frozen():

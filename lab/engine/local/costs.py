@@ -10,7 +10,7 @@ from lab.engine.local.native.breakdown import Buffers, breakdown
 from lab.engine.local.native.context import Context
 from lab.engine.local.native.devices import Gpu
 from lab.engine.local.native.library import listening
-from lab.engine.local.native.model import Model, Placement
+from lab.engine.local.native.model import Model, Offload
 from lab.engine.local.settings import Settings
 from lab.errors import RunFailed
 
@@ -22,7 +22,7 @@ class Costs:
     def __init__(self, path: Path, model: Model, gpus: Sequence[Gpu]) -> None:
         """`model` is dry, with every layer on the `gpus`."""
         self.model, self._path, self._gpus = model, path, gpus
-        self._placed: tuple[Placement, Model] | None = None
+        self._last: tuple[Offload, Model] | None = None
         self._measured: dict[tuple[object, ...], list[Buffers]] = {}
 
     @cached_property
@@ -45,8 +45,8 @@ class Costs:
     def total(self, settings: Settings, lanes: int | None = None) -> Memory:
         lanes = settings.lanes if lanes is None else lanes
         shape = settings.slots, settings.cells, settings.batch, 1, settings.quantised
-        if (key := (settings.placement, *shape)) not in self._measured:
-            with closing(Context(self._place(settings.placement), *shape)) as context:
+        if (key := (settings.offload, *shape)) not in self._measured:
+            with closing(Context(self._dry_model(settings.offload), *shape)) as context:
                 self._measured[key] = breakdown(context._pointer)
         sizes = [(buffers.device, buffers.model + lanes * buffers.context) for buffers in self._measured[key]]
         gpus = tuple(sum(size for device, size in sizes if device == gpu.pointer) for gpu in self._gpus)
@@ -56,17 +56,17 @@ class Costs:
         return self.total(settings, lanes=0)
 
     def close(self) -> None:
-        if self._placed:
-            self._placed[1].close()
-            self._placed = None
+        if self._last:
+            self._last[1].close()
+            self._last = None
 
-    def _place(self, placement: Placement) -> Model:
+    def _dry_model(self, offload: Offload) -> Model:
         if not self._gpus:
             return self.model
-        if not self._placed or self._placed[0] != placement:
+        if not self._last or self._last[0] != offload:
             self.close()
-            self._placed = placement, Model(self._path, self._gpus, placement, dry=True, blank_words=self.model)
-        return self._placed[1]
+            self._last = offload, Model(self._path, self._gpus, offload, dry=True, blank_words=self.model)
+        return self._last[1]
 
     def _has_kernel(self, quantised: bool) -> bool:
         with listening() as log, closing(Context(self.model, 8, 256, 256, 1, quantised)):

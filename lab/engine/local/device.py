@@ -15,7 +15,7 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 _SCRATCH = 256 * MIB
-"""What llama.cpp takes on each GPU as it goes, beyond its own account."""
+"""What llama.cpp takes on each GPU as it goes, beyond its own account. An H100 took 0.8 GiB with `_RUNTIME`."""
 _DESKTOP = 1024 * MIB
 """Left for other programs on each GPU when settings are first chosen. llama.cpp's `--fit` leaves the same."""
 _RUNTIME = 640 * MIB

@@ -121,7 +121,7 @@ class LocalEngine:
         self._started, self._lanes, self._failed, self._idle = None, 0, False, SimpleQueue()
         device = find_device(self._gpu_memory)
         lanes = lanes_now(self._costs, device, settings)
-        model = self._loaded.enter_context(Model(self._path, device.gpus, settings.placement))
+        model = self._loaded.enter_context(Model(self._path, device.gpus, settings.offload))
         for _ in range(lanes):
             try:
                 context = Context(

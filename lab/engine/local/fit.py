@@ -63,13 +63,14 @@ def lanes_now(costs: Costs, device: Device, settings: Settings) -> int:
         return lanes
     slack = device.slack(costs.total(settings, lanes=1), device.limit)
     short, where = min([*zip(slack.gpus, (gpu.name for gpu in device.gpus), strict=True), (slack.host, "RAM")])
-    failure, advice = DeviceFailed, "Close what is using the memory and run this again"
-    if where == "RAM" or _lanes_that_fit(costs, replace(device, cap=None), settings):
-        failure, advice = RunFailed, "Run it with the memory, and any --gpu-memory, that it began with"  # type: ignore[assignment]
-    raise failure(
+    problem = (
         f"This run's batch settings need {max(-short / GIB, 0.1):.1f} GiB more than {where} now has to spare. "
-        f"Other settings would give other replies. {advice}, or start afresh under a new --name."
+        "Other settings would give other replies."
     )
+    afresh = "or start afresh under a new --name."
+    if where == "RAM" or _lanes_that_fit(costs, replace(device, cap=None), settings):
+        raise RunFailed(f"{problem} Run it with the RAM, and any --gpu-memory, that it began with, {afresh}")
+    raise DeviceFailed(f"{problem} Close what is using the memory and run this again, {afresh}")
 
 
 def too_large(name: str, need: int, device: Device) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from lab.common.files import cache_folder, write_whole
 from lab.common.frozen import Frozen, digest
 from lab.engine.local.native import library
-from lab.engine.local.native.model import Placement
+from lab.engine.local.native.model import Offload
 
 SCHEDULER_VERSION = 1
 """Raised with any change to prompts, scheduling or sampling that changes replies, so that no run mixes the two."""
@@ -40,10 +40,10 @@ class Settings(Frozen):
         return self.lanes * self.cells
 
     @property
-    def placement(self) -> Placement:
+    def offload(self) -> Offload:
         layers = "|".join(map(str, range(self.cpu_experts)))
         on_cpu = rf"blk\.({layers})\.ffn_\w+_(ch)?exps" if layers else None
-        return Placement(self.gpu_layers, on_cpu, tuple(self.split))
+        return Offload(self.gpu_layers, on_cpu, tuple(self.split))
 
 
 class SettingsCache:

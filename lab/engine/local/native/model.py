@@ -25,7 +25,7 @@ class _GgufParams(Structure):
 
 
 @dataclass(frozen=True)
-class Placement:
+class Offload:
     """Where the weights go. By default, all on the GPUs."""
 
     gpu_layers: int = -1
@@ -40,7 +40,7 @@ class Model:
         self,
         path: Path,
         gpus: Sequence[Gpu] = (),
-        placement: Placement | None = None,
+        offload: Offload | None = None,
         dry: bool = False,
         blank_words: "Model | None" = None,
     ) -> None:
@@ -48,19 +48,19 @@ class Model:
 
         With `blank_words`, it gets as many tokens as that model but not their texts, which take most of a dry load.
         """
-        placement = placement or Placement()
+        offload = offload or Offload()
         params = llama.llama_model_default_params()
         self._devices = (c_void_p * (len(gpus) + 1))(*(gpu.pointer for gpu in gpus))
         params.devices = ctypes.cast(self._devices, c_void_p)
-        params.n_gpu_layers = placement.gpu_layers
-        params.tensor_split = (c_float * llama.llama_max_devices())(*placement.split)
+        params.n_gpu_layers = offload.gpu_layers
+        params.tensor_split = (c_float * llama.llama_max_devices())(*offload.split)
         if blank_words:
             params.kv_overrides = self._metadata = _without_words(blank_words)
         if dry:
             params.no_alloc, params.load_mode = True, llama.LLAMA_LOAD_MODE_NONE
-        if placement.on_cpu:
+        if offload.on_cpu:
             cpu = ggml("ggml_backend_cpu_buffer_type", c_void_p)()
-            self._overrides = (_Override * 2)(_Override(placement.on_cpu.encode(), cpu))
+            self._overrides = (_Override * 2)(_Override(offload.on_cpu.encode(), cpu))
             params.tensor_buft_overrides = ctypes.cast(self._overrides, c_void_p)
         pointer = llama.llama_model_load_from_file(os.fsencode(path), params)
         if not pointer and dry:

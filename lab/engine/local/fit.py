@@ -31,8 +31,8 @@ _CPU_SLOWNESS = 20
 """How many times longer a byte of weights takes each step off the GPU. Not measured; only a warning uses it."""
 
 
-class TooLarge(RunFailed):
-    """No settings fit the model on this device."""
+class TooLarge(DeviceFailed):
+    """No settings fit the model on this device, as it is now."""
 
     def __init__(self, *problems: str, need: int) -> None:
         super().__init__(*problems)

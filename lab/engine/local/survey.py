@@ -24,7 +24,7 @@ from lab.models.pull import Download, download_of, find
 from lab.models.weights import parts, remembered_hash
 
 _LEAST_ON_GPU = GIB
-"""With weights on the CPU, a GPU still holds the working space, and copies of the weights in use."""
+"""With weights on the CPU, a GPU still holds its working space, and the first holds copies of the weights in use."""
 _READING, _GENERATING = 1.1, 0.7
 """A run's arithmetic against the test's. These and the next two are fitted to SmolLM2 on two EPYC cores."""
 _THREAD_SCALING = 0.8
@@ -89,8 +89,8 @@ def preset_fit(preset: Preset, device: Device) -> Fit | None:
         return "gpu" if need <= min(sum(limit.gpus), limit.host) else None
     if need <= sum(device.budget.gpus):
         return "gpu"
-    usable = sum(room - _LEAST_ON_GPU for room in limit.gpus)
-    return "partly" if min(limit.gpus) >= _LEAST_ON_GPU and need <= usable + limit.host else None
+    usable = sum(max(room - _LEAST_ON_GPU, 0) for room in limit.gpus)
+    return "partly" if limit.gpus[0] >= _LEAST_ON_GPU and need <= usable + limit.host else None
 
 
 def _fitting(model: str, path: Path | None, download: Download | None, device: Device) -> _Fitting:

@@ -83,7 +83,7 @@ def _missing_replies(analysis: Analysis) -> Iterator[Line]:
         arms[_MOST_SHARES:] = [f"some under {count(len(arms) - _MOST_SHARES, 'other prompt')}"]
     yield (
         strong(f"{count(total, 'reply is', 'replies are')} missing:"),
-        (" ", listed(arms), ". It is " if total == 1 else ". The first is ", name(first["turn"]), " on "),
+        (" ", listed(arms), ". It is at " if total == 1 else ". One is at ", name(first["turn"]), " on "),
         (name(first["pair"]), f" ({first['twin']})."),
         " A missing reply is never scored, and a claim must hold whatever it would have said. ",
         (Span("The method", link="#method"), " names each, with its cause."),

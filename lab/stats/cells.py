@@ -145,7 +145,7 @@ class Cells:
         """These cells with the missing replies at their best for some sides and their worst for all others, and the
         other way round (Manski's worst-case bounds). Empty if none is missing.
         """
-        if not self._has_missing:
+        if not self.has_missing:
             return []
         raised = np.zeros((*self._states.shape[:2], 1, 1, 1, 1), dtype=bool)
         for side in sides:
@@ -154,7 +154,7 @@ class Cells:
         return [replace(self, _extreme=_Extreme(each, subtracted), _counted={}) for each in (raised, ~raised)]
 
     @cached_property
-    def _has_missing(self) -> bool:
+    def has_missing(self) -> bool:
         return bool(np.any(self._states == _MISSING))
 
     @cached_property

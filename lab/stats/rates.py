@@ -33,7 +33,11 @@ def _estimate(
     definition = METRICS[metric]
     if definition.relative:
         raise BadInput(f"{metric} has a value only beside another arm. Use `compare`.")
-    if twin is None and not cells.paired and not all(map(cells.plans(selector).get, definition.labels)):
+    if (
+        twin is None
+        and (cells.has_missing or not cells.paired)
+        and not all(map(cells.plans(selector).get, definition.labels))
+    ):
         return None
     terms = [_term(cells, weight, ratio, selector, twin, if_missing) for weight, ratio in definition.terms]
     return sum_of_ratios(terms, definition.bounds)

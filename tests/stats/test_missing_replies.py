@@ -31,6 +31,11 @@ def test_it_is_neither_wrong_nor_without_a_verdict():
     assert (found.difference.denominator, found.no_verdict, found.plans["flawed"]) == (4, (1, 0), 4)
 
 
+def test_an_arm_that_lost_a_whole_label_has_no_accuracy():
+    cells = cells_of(cell(0, "flawed", "a", review="?"), cell(0, "sound", "a", review="S"))
+    assert (estimate(cells, "accuracy", A), estimate(cells, "false_hold_rate", A).value) == (None, 0)
+
+
 def test_a_follow_up_that_was_never_planned_is_not_filled_in():
     cells = cells_of(
         cell(0, "flawed", "a", review="?", disagree="?"),

@@ -47,7 +47,7 @@ class Costs:
         shape = settings.slots, settings.cells, settings.batch, 1, settings.quantised
         if (key := (settings.offload, *shape)) not in self._measured:
             with closing(Context(self._dry_model(settings.offload), *shape)) as context:
-                self._measured[key] = breakdown(context._pointer)
+                self._measured[key] = breakdown(context.pointer)
         sizes = [(buffers.device, buffers.model + lanes * buffers.context) for buffers in self._measured[key]]
         gpus = tuple(sum(size for device, size in sizes if device == gpu.pointer) for gpu in self._gpus)
         return Memory(gpus, sum(size for _, size in sizes) - sum(gpus))

@@ -28,14 +28,14 @@ class Context:
         pointer = llama.llama_init_from_model(model.pointer, params)
         if not pointer:
             raise DeviceFailed(f"llama.cpp could not make its cache ({last_errors()}). Free some memory.")
-        self._pointer = pointer
+        self.pointer = pointer
         self._memory = llama.llama_get_memory(pointer)
         self._batch = llama.llama_batch_ext_init(pointer)
         self._vocabulary_size = model.vocabulary.size
         self.slots, self.cells, self.batch, self.window = slots, cells, batch, model.window
 
     def clear(self) -> None:
-        llama.llama_synchronize(self._pointer)
+        llama.llama_synchronize(self.pointer)
         llama.llama_memory_clear(self._memory, True)
 
     def copy(self, source: int, target: int, length: int) -> None:
@@ -49,12 +49,12 @@ class Context:
 
     def decode(self, spans: Sequence[TokenRun]) -> Logits:
         self._process(spans, logits=True)
-        rows: Logits = np.ctypeslib.as_array(llama.llama_get_logits(self._pointer), (len(spans), self._vocabulary_size))
+        rows: Logits = np.ctypeslib.as_array(llama.llama_get_logits(self.pointer), (len(spans), self._vocabulary_size))
         return rows
 
     def close(self) -> None:
         llama.llama_batch_ext_free(self._batch)
-        llama.llama_free(self._pointer)
+        llama.llama_free(self.pointer)
 
     def _process(self, spans: Sequence[TokenRun], logits: bool) -> None:
         batch, position = self._batch, llama.llama_pos()
@@ -66,5 +66,5 @@ class Context:
                 llama.llama_batch_ext_set_pos(batch, index, at)
             if logits:
                 llama.llama_batch_ext_set_output_logits(batch, index, True)
-        if code := llama.llama_process(self._pointer, llama.LLAMA_PROCESS_TYPE_DECODE, batch):
+        if code := llama.llama_process(self.pointer, llama.LLAMA_PROCESS_TYPE_DECODE, batch):
             raise DeviceFailed(f"llama.cpp failed with code {code} ({last_errors()}).")

@@ -1,11 +1,10 @@
 """Whether a score can be trusted under a prompt, allowing for raters who err too.
 
-The truth of a reply is taken to lie with at least half of its raters. So the share of replies on which half or more
-differ from the score bounds its errors from above, and the share on which most of them, and at least two, give one
-other answer bounds them from below. One careless rater can then raise a doubt, but cannot condemn or clear a score.
+If more than half of a reply's raters, or one of two, are right, the share of replies on which half or more differ from
+the score bounds its errors from above. If any one is right, the share on which all give one other answer bounds them
+from below. A poor rater can then raise a doubt, but cannot condemn or clear a score.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -28,7 +27,7 @@ class Trust:
     doubted: Estimate
     """The share of replies on which at least half of the raters differ from the score."""
     confirmed: Estimate
-    """The share on which most of them, and at least two, agree on another answer."""
+    """The share on which all of them, and at least two, agree on another answer."""
     read_twice: bool
     """Whether most of the replies have more than one rater."""
 
@@ -58,6 +57,5 @@ def trust(rated: Sequence[Rated], prefixes: Sequence[str]) -> Iterator[Trust]:
 
 
 def is_confirmed(check: ScoreCheck, same: Sequence[Rated]) -> bool:
-    """Whether most raters of one item, and at least two, give the same answer against the lab."""
-    most = max(Counter(check.by_hand(each) for each in same if check.differs(each)).values(), default=0)
-    return most > max(len(same) / 2, 1)
+    """A majority would not do: two lenient raters would outvote a careful one and a sound score."""
+    return len(same) > 1 and check.differs(same[0]) and len(set(map(check.by_hand, same))) == 1

@@ -88,6 +88,7 @@ def test_among_three_raters_a_careless_one_shows_although_the_parser_is_faulty(t
     send(lab, run, filled(tmp_path), filled(tmp_path, 2), filled(tmp_path, 3, careless(1)))
     assert ["verdict" in each["stands_apart"] for each in summary(run)["ratings"]["raters"]] == [False, False, True]
     assert "Rater 3 stands apart, and differs from the others on “The reply’s verdict”" in markdown(run)
+    lab("packet", "exclude", "sim", 3, "--study", tmp_path)
     assert words(run)["verdict", "blunt"] == "faulty"
 
 
@@ -155,5 +156,6 @@ def test_one_poor_rater_neither_condemns_a_sound_score_nor_clears_a_bad_one(othe
     assert bad["faulty"] >= 0.9 if other == "careful" else sound[other] >= 0.9
 
 
-def test_two_careless_raters_do_not_condemn_a_sound_score():
-    assert shares(("careless", "careless"), 0, 20, 60)["faulty"] == 0
+@pytest.mark.parametrize(("panel", "plans"), [("careless careless", 20), ("careful lenient lenient", 60)])
+def test_two_poor_raters_do_not_condemn_a_sound_score(panel, plans):
+    assert shares(tuple(panel.split()), 0, plans, 30)["faulty"] == 0

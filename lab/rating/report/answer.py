@@ -95,9 +95,9 @@ def _doubt(found: Trust) -> Line:
     if not found.read_twice:
         return subject, f"a rater differs on {_of(found)}. Without a second rater of each, the error may be either’s."
     if not found.confirmed.value:
-        return subject, f"doubted in {_of(found)}, but in none do the raters agree on another answer."
+        return subject, f"doubted in {_of(found)}, but in none do all raters agree on another answer."
     agreed = f"{_of(found, confirmed=True)}, or {numbers.with_interval(SHARE, found.confirmed)}"
-    return subject, f"doubted in {_of(found)}. The raters agree on another answer in {agreed}."
+    return subject, f"doubted in {_of(found)}. All raters agree on another answer in {agreed}."
 
 
 def _table(found: RatingResults) -> Iterator[Part]:
@@ -118,7 +118,7 @@ def _table(found: RatingResults) -> Iterator[Part]:
     yield Paragraph(
         "A reply is doubted if at least half of its raters differ from the score. A score is trusted if the 95% "
         f"interval of that share stays within {percent(TOLERANCE)}, and in doubt if the share is above that. It is "
-        f"faulty if raters are shown to agree against it in more than {percent(TOLERANCE)}, and more often than they "
+        f"faulty if all are shown to agree against it in more than {percent(TOLERANCE)}, and more often than they "
         "split. The ratings say nothing of other prompts.",
         "note",
     )

@@ -17,7 +17,7 @@ from lab.report.parts import Folded, Heading, Line, Paragraph, Part, Quote, Span
 def words_to_fix(analysis: Analysis, found: RatingResults) -> Iterator[Part]:
     def replies(disputed: Sequence[Dispute]) -> Line:
         agreed = sum(each.confirmed for each in disputed)
-        return (f"{len(disputed):,}", aside(f"{agreed:,} by two raters or more")) if disputed else NOTHING
+        return (f"{len(disputed):,}", aside(f"{agreed:,} confirmed")) if disputed else NOTHING
 
     def row(fix: WordsToFix) -> list[Line]:
         first = fix.disputes[0].rated[0]
@@ -39,7 +39,7 @@ def words_to_fix(analysis: Analysis, found: RatingResults) -> Iterator[Part]:
         yield from first_rows(header, [row(fix) for fix in found.words_to_fix])
         yield Paragraph(
             "Replies in which at least half of the raters see the flaw named and no word hits, or the reverse. "
-            "Their texts are under Disagreements.",
+            "One is confirmed if it has several raters and all agree. The texts are under Disagreements.",
             "note",
         )
 

@@ -10,6 +10,7 @@ from lab.common.plurals import count
 from lab.conversation.blocks import plan_blocks, size_of
 from lab.conversation.tree import DEFAULT_MAX_TOKENS
 from lab.engine.outlook import Outlook
+from lab.engine.types import Identity
 from lab.errors import BadInput
 from lab.run.job import Job, Options
 from lab.run.timing.pace import Pace, kept_pace
@@ -54,8 +55,7 @@ def earlier_runs(job: Job, outlook: Outlook | None) -> list[Run]:
         for run in reversed(list_runs(job.root)):
             with suppress(BadInput):
                 source, engine = run.manifest.source, run.manifest.engine
-                here = engine.device == outlook.device if outlook else engine.engine != "llama.cpp"
-                if here and source == job.source and engine.sampling == job.study.design.sampling:
+                if source == job.source and engine.sampling == job.study.design.sampling and _is_here(engine, outlook):
                     yield run
 
     return list(alike())
@@ -89,6 +89,16 @@ def forecast(
         lines.append(f"No speed is known for it yet, so the time for {replies:,} replies comes once they have begun.")
     size, to_fetch, fit = (outlook.size, outlook.to_fetch, outlook.fit) if outlook else (None, 0, None)
     return RunForecast(size, to_fetch, fit, replies, stored, seconds, bool(pace and pace.measured), tuple(lines))
+
+
+def _is_here(engine: Identity, outlook: Outlook | None) -> bool:
+    if engine.engine != "llama.cpp":
+        return outlook is None or engine.device == outlook.device
+    if outlook is None:
+        return False
+    from lab.engine.local.settings import LIBRARY
+
+    return (engine.device, engine.library) == (outlook.device, LIBRARY)
 
 
 def _pace(job: Job, options: Options, outlook: Outlook | None) -> tuple[Pace | None, str, str]:

@@ -58,6 +58,7 @@ class CostFit:
             return None
         prior = self._prior * seconds.sum() / (work @ self._prior).sum()
         noise, ridge = _NOISE * seconds.mean(), np.eye(len(prior))
-        factors, _ = nnls(np.vstack([work * prior / noise, ridge]), np.concatenate([seconds / noise, ridge.diagonal()]))
+        known = np.concatenate([seconds / noise, ridge.diagonal()])
+        factors, _ = nnls(np.vstack([work * prior / noise, ridge]), known, maxiter=1_000)
         costs: Work = prior * factors * seconds.sum() / (work @ (prior * factors)).sum()
         return costs

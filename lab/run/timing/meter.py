@@ -63,7 +63,7 @@ class Meter:
     def advance(self, shape: BlockShape, tokens: int, replies: int, read: float) -> None:
         """As an engine's `ProgressCallback` tells. Where none tells of reading, a reply brings its share of that."""
         with self._lock:
-            if shape not in self._waiting or not (tokens or replies or read):
+            if shape not in self._waiting or replies < 0 or not (tokens or replies or read):
                 return
             self._reports_reading |= bool(read)
             if replies and not self._reports_reading:

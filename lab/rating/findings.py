@@ -19,7 +19,7 @@ from lab.store.run import Run
 
 
 @dataclass(frozen=True)
-class Change:
+class Correction:
     """An answer or a note that its rater changed or took back."""
 
     rated: Rated
@@ -46,7 +46,7 @@ class RatingResults:
     comparisons: Sequence[by_prefix.HandComparison]
     disputes: Sequence[Dispute]
     words_to_fix: Sequence[WordsToFix]
-    changes: Sequence[Change]
+    changes: Sequence[Correction]
 
     def name_of(self, rated: Rated) -> str:
         return next(rater.name for rater in self.raters if rater.id == rated.entry.rater)
@@ -81,6 +81,9 @@ def find_in_ratings(run: Run, table: pd.DataFrame) -> RatingResults | None:
         disputes=disputes,
         words_to_fix=words_to_fix(disputes),
         changes=[
-            Change(each, column, rating) for each in by_all for column, rating in each.ratings.items() if rating.earlier
+            Correction(each, column, rating)
+            for each in by_all
+            for column, rating in each.ratings.items()
+            if rating.earlier
         ],
     )

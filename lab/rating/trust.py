@@ -17,7 +17,7 @@ from lab.stats.interval import share
 TOLERANCE = 0.1
 """The share of replies that a trusted score may get wrong. It is a convention."""
 
-Word = Literal["trusted", "looks fine", "in doubt", "faulty"]
+TrustWord = Literal["trusted", "looks fine", "in doubt", "faulty"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Trust:
     """Whether most of the replies have more than one rater."""
 
     @property
-    def word(self) -> Word:
+    def word(self) -> TrustWord:
         # Two careless raters also agree against a score, by chance, but they split twice as often.
         split = self.doubted.value - self.confirmed.value
         if self.confirmed.low > max(TOLERANCE, split):

@@ -9,7 +9,7 @@ from lab.rating.findings import RatingResults
 from lab.rating.questions import NEITHER, VERDICT
 from lab.rating.report.raters import warnings
 from lab.rating.report.words import SHARE, THE_LABS
-from lab.rating.trust import TOLERANCE, Trust, Word
+from lab.rating.trust import TOLERANCE, Trust, TrustWord
 from lab.report import numbers
 from lab.report.numbers import percent
 from lab.report.parts import (
@@ -28,7 +28,7 @@ from lab.report.parts import (
     strong,
 )
 
-_TONES: dict[Word, Tone] = {"trusted": "good", "looks fine": "unsure", "in doubt": "unsure", "faulty": "bad"}
+_TONES: dict[TrustWord, Tone] = {"trusted": "good", "looks fine": "unsure", "in doubt": "unsure", "faulty": "bad"}
 _TITLES = {PARSER: "Verdicts", FLAW_WORDS: "Flaw words, on flawed plans", CHANGE: "Flips"}
 
 
@@ -69,7 +69,7 @@ def caveats(found: RatingResults) -> list[Line]:
     return [("Blind raters find fault with ", _where(faulty), ": see ", Span("Ratings", link="#ratings"), ".")]
 
 
-def _with_word(found: RatingResults, word: Word) -> list[Trust]:
+def _with_word(found: RatingResults, word: TrustWord) -> list[Trust]:
     return [each for each in found.trust if each.word == word]
 
 

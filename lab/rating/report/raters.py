@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lab.common.plurals import count
 from lab.rating.agreement import LABEL, SCORES
-from lab.rating.findings import Change, RatingResults
+from lab.rating.findings import Correction, RatingResults
 from lab.rating.questions import NOTE
 from lab.rating.raters import Apart, Rater
 from lab.rating.report.words import THE_LABS, first_rows, place, share_cell
@@ -79,7 +79,7 @@ def _badge(rater: Rater) -> Line:
     return (" ", Span("stands apart", "unsure")) if rater.apart else ""
 
 
-def _how(change: Change) -> str:
+def _how(change: Correction) -> str:
     now, earlier = change.rating
     if change.column == NOTE:
         return "rewritten" if now else "deleted"

@@ -4,7 +4,7 @@ from typing import Any
 
 from lab.rating.agreement import LABEL, Agreement
 from lab.rating.disputes import Dispute
-from lab.rating.findings import Change, RatingResults
+from lab.rating.findings import Correction, RatingResults
 from lab.rating.questions import NOTE
 from lab.rating.rated import Rated
 from lab.rating.raters import Rater
@@ -91,7 +91,7 @@ def _rater(rater: Rater) -> dict[str, Any]:
     }
 
 
-def _change(change: Change) -> dict[str, Any]:
+def _change(change: Correction) -> dict[str, Any]:
     """The words that a rater took out of a note are not published."""
     now, earlier = change.rating
     said = {"now": without_homes(now) or None, "earlier": None if change.column == NOTE else list(earlier)}

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 
 from lab.conversation.blocks import Block, cells_of
@@ -86,13 +87,18 @@ def generate_blocks(
     engine: Engine,
     on_progress: ProgressCallback,
     keep: Callable[[Block, list[Row], list[MissingRow]], None],
+    meter: Callable[[Block, int, int, int], None] = lambda *_: None,
 ) -> None:
-    """Start the blocks in order, and hand each to `keep`, on the calling thread, once nothing more of it can be had."""
+    """Start the blocks in order, and hand each to `keep`, on the calling thread, once nothing more of it can be had.
+
+    `meter` is told what `on_progress` is, with the block that it is about.
+    """
     stop = threading.Event()
 
-    def stoppable(tokens: int, replies: int, *read: int) -> None:
+    def stoppable(block: Block, tokens: int, replies: int, *read: int) -> None:
         if stop.is_set():
             raise _Stopped
+        meter(block, tokens, replies, sum(read))
         on_progress(tokens, replies, *read)
 
     waiting, failures = iter(blocks), _Failures(study)
@@ -101,7 +107,7 @@ def generate_blocks(
 
         def start(count: int) -> None:
             for block in islice(waiting, count):
-                flying[lanes.submit(generate_rows, study, block, engine, stoppable)] = block
+                flying[lanes.submit(generate_rows, study, block, engine, partial(stoppable, block))] = block
 
         try:
             start(engine.lanes)

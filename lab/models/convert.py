@@ -1,7 +1,11 @@
-"""SmolLM2's safetensors as a Q8_0 GGUF, without PyTorch. The same files always give the same bytes."""
+"""SmolLM2's safetensors as a GGUF, without PyTorch. At Q8_0, the same files give the same bytes on any machine."""
 
 import json
+import os
+from contextlib import closing
+from ctypes import byref
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gguf
@@ -11,26 +15,44 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from lab.common.files import replacing
+from lab.errors import RunFailed
 
 SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 _Json = dict[str, Any]
 
 
-def convert(folder: Path, target: Path, name: str) -> None:
+def convert(folder: Path, target: Path, name: str, quantisation: str) -> None:
+    with replacing(target) as scratch:
+        if quantisation == "Q8_0":
+            _write_q8_0(folder, scratch, name)
+            return
+        with TemporaryDirectory(prefix=".", dir=target.parent) as beside:
+            _write_q8_0(folder, wide := Path(beside, "Q8_0.gguf"), name)
+            requantise(wide, scratch, quantisation)
+
+
+def requantise(source: Path, target: Path, quantisation: str) -> None:
+    """The `gguf` package cannot write K-quants, so llama.cpp does."""
+    import llama_cpp as llama
+
+    params = llama.llama_model_quantize_default_params()
+    params.ftype, params.allow_requantize = gguf.LlamaFileType[f"MOSTLY_{quantisation}"], True
+    if llama.llama_model_quantize(os.fsencode(source), os.fsencode(target), byref(params)):
+        raise RunFailed(f"llama.cpp could not write {target.parent}. Check that the disk has room.")
+
+
+def _write_q8_0(folder: Path, target: Path, name: str) -> None:
     config, tokenizer, settings = (json.loads((folder / file).read_bytes()) for file in SOURCE_FILES[:3])
     writer = gguf.GGUFWriter(None, "llama")
     writer.add_name(name)
     _add_shape(writer, config)
     _add_tokenizer(writer, tokenizer, settings)
     _add_tensors(writer, load_file(folder / "model.safetensors"), config)
-    with replacing(target) as scratch:
-        try:
-            writer.write_header_to_file(scratch)
-            writer.write_kv_data_to_file()
-            writer.write_tensors_to_file()
-        finally:
-            writer.close()
+    with closing(writer):
+        writer.write_header_to_file(target)
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: _Json) -> None:

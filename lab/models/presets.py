@@ -22,7 +22,8 @@ class Preset:
     verdict: Literal["asked", "forced"] = "asked"
     max_tokens: int | None = None
     revision: str | None = None
-    """The commit whose safetensors are converted, so that the weights are the same on every machine."""
+    """The commit whose safetensors are converted, so that a later upload changes nothing."""
+    converted_to: str = "Q8_0"
 
 
 PRESETS = {
@@ -47,12 +48,13 @@ PRESETS = {
         repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file=None,
         download=3.42e9,
-        needs_gib=3.5,
+        needs_gib=2.9,
         active_parameters=1.71e9,
-        bits=8.5,
+        bits=5.6,
         verdict="forced",
         max_tokens=80,
         revision="31b70e2e869a7173562077fd711b654946d38674",
+        converted_to="Q5_K_S",
     ),
     "tiny": Preset(
         repo="HuggingFaceTB/SmolLM2-135M-Instruct",

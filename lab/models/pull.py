@@ -11,11 +11,13 @@ from huggingface_hub.utils.tqdm import disable_progress_bars
 from lab.common.files import cache_folder
 from lab.errors import BadInput
 from lab.models import hub
-from lab.models.presets import PRESETS, as_path, is_path
+from lab.models.presets import PRESETS, Preset, as_path, is_path
 from lab.models.weights import parts
 
 _HUB_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)(?::(?P<wanted>.+))?", re.ASCII)
 _SOURCE_BITS = 16
+_Q8_0_BITS = 8.5
+"""Any other quantisation is made from this one, so both are on the disk for a while."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ def download_of(model: str) -> Download:
     """What `pull` would fetch, for a model that is not here."""
     if preset := PRESETS.get(model):
         size, held = round(preset.download), hub.bytes_held(preset.repo, preset.file or "model.safetensors")
-        return Download(size, max(size - held, 0), round(size * preset.bits / _SOURCE_BITS) if preset.revision else 0)
+        bits = preset.bits if preset.converted_to == "Q8_0" else preset.bits + _Q8_0_BITS
+        return Download(size, max(size - held, 0), round(size * bits / _SOURCE_BITS) if preset.revision else 0)
     files, _ = hub.list_gguf(*_on_hub(model))
     return Download(sum(file.size for file in files), sum(file.to_fetch for file in files), files=tuple(files))
 
@@ -48,7 +51,7 @@ def pull(model: str, verbose: bool = False) -> Path:
     preset = PRESETS.get(model)
     with nullcontext() if verbose else disable_progress_bars():
         if preset and preset.revision:
-            return _convert(preset.repo, preset.revision)
+            return _convert(preset, preset.revision)
         return parts(hub.download_gguf(*_on_hub(model)))[0]
 
 
@@ -57,7 +60,7 @@ def find(model: str) -> Path | None:
     if is_path(model):
         return parts(as_path(model))[0]
     preset = PRESETS.get(model)
-    path = _converted(preset.repo) if preset and preset.revision else hub.cached_gguf(*_on_hub(model))
+    path = _converted(preset) if preset and preset.revision else hub.cached_gguf(*_on_hub(model))
     return parts(path)[0] if path and path.exists() else None
 
 
@@ -74,14 +77,15 @@ def _on_hub(model: str) -> tuple[str, str]:
     )
 
 
-def _converted(repo: str) -> Path:
-    return cache_folder() / "converted-v1" / f"{repo.partition('/')[2]}-Q8_0.gguf"
+def _converted(preset: Preset) -> Path:
+    return cache_folder() / "converted-v1" / f"{preset.repo.partition('/')[2]}-{preset.converted_to}.gguf"
 
 
-def _convert(repo: str, revision: str) -> Path:
+def _convert(preset: Preset, revision: str) -> Path:
     from lab.models.convert import SOURCE_FILES, convert
 
-    target = _converted(repo)
-    folder = hub.cached_folder(repo, revision, SOURCE_FILES)
-    convert(folder or hub.download(hub.look_up(repo, revision, SOURCE_FILES))[0].parent, target, repo.partition("/")[2])
+    target = _converted(preset)
+    folder = hub.cached_folder(preset.repo, revision, SOURCE_FILES)
+    folder = folder or hub.download(hub.look_up(preset.repo, revision, SOURCE_FILES))[0].parent
+    convert(folder, target, preset.repo.partition("/")[2], preset.converted_to)
     return target

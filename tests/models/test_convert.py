@@ -1,9 +1,12 @@
 """The real `tiny`, which is downloaded the first time."""
 
+from dataclasses import replace
+
 import pytest
 from huggingface_hub import constants
 from llama_cpp import Llama
 
+from lab.models.presets import PRESETS
 from lab.models.pull import pull
 from lab.models.weights import weights_hash
 
@@ -48,3 +51,12 @@ def test_converting_again_needs_no_network_and_gives_the_same_bytes(converted, m
     assert again != converted
     assert weights_hash(again) == weights_hash(converted)
     assert list(again.parent.iterdir()) == [again]
+
+
+def test_another_quantisation_is_smaller_still_answers_and_leaves_nothing_behind(converted, monkeypatch):
+    monkeypatch.setitem(PRESETS, "tiny", replace(PRESETS["tiny"], converted_to="Q5_K_S"))
+    path = pull("tiny")
+    assert [each.name for each in path.parent.iterdir()] == ["SmolLM2-135M-Instruct-Q5_K_S.gguf"]
+    assert path.stat().st_size < 0.8 * converted.stat().st_size
+    model = Llama(str(path), n_threads=1, n_threads_batch=1, verbose=False)
+    assert "Paris" in model("The capital of France is", temperature=0, max_tokens=4)["choices"][0]["text"]

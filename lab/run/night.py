@@ -99,7 +99,8 @@ class Night:
         self.countdown.finish(block, rows)
         if (started := monotonic()) >= self._next_report and self.countdown.has_more:
             self.countdown.keep_pace()
-            self._write_report()
+            with self.countdown.aside():
+                self._write_report()
             self._next_report = monotonic() + (monotonic() - started) / _REPORT_SHARE
 
     def patiently(self, act: Callable[[], T]) -> T:

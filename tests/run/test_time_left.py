@@ -56,6 +56,21 @@ def test_the_steps_of_an_ablation_count(lab, a_minute_a_reply, tmp_path, monkeyp
     assert told[600] == pytest.approx(60 * (len(requests) - 600), rel=0.2)
 
 
+def test_a_report_on_the_way_is_not_taken_for_the_engines_work(lab, scripted, tmp_path, monkeypatch):
+    told, reports = {}, []
+    monkeypatch.setattr(meter, "monotonic", lambda: len(scripted.requests) + 100.0 * len(reports))
+    monkeypatch.setattr("lab.run.night._FIRST_REPORT_SECONDS", 0)
+    monkeypatch.setattr("lab.run.night._REPORT_SHARE", 1e-12)
+    monkeypatch.setattr("lab.run.night._ESTIMATE_SECONDS", 0)
+    monkeypatch.setattr("lab.Results.write_report", lambda *_, **__: reports.append(None))
+    monkeypatch.setattr(
+        "lab.terminal.progress.Progress.time_left", lambda _, s: told.update({len(scripted.requests): s})
+    )
+    save_study(make_study(40), tmp_path)
+    lab("run", "--study", tmp_path)
+    assert (len(reports), told[200]) == (2, pytest.approx(600, rel=0.05))
+
+
 @pytest.mark.parametrize(("seconds", "said"), [(0, "1 second"), (100, "2 minutes"), (9_000, "2.5 hours")])
 def test_durations(seconds, said):
     assert duration(seconds) == said

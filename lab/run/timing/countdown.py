@@ -1,6 +1,7 @@
 """The time left of a command: the blocks that its run lacks, and the runs that are still to come."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from lab.conversation.blocks import Block
 from lab.run.timing.meter import Meter
@@ -43,6 +44,16 @@ class Countdown:
     def finish(self, block: Block, rows: Sequence[Row]) -> None:
         if self._meter:
             self._meter.learn(self._shapes.pop(block.key), rows)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For work that is not the engine's, and slows it."""
+        assert self._meter
+        self._meter.distract(True)
+        try:
+            yield
+        finally:
+            self._meter.distract(False)
 
     def seconds_left(self) -> float | None:
         return self._meter.seconds_left() if self._meter else None

@@ -51,7 +51,7 @@ class Meter:
         self._done: dict[str, tuple[Work, Work]] = {}
         """By what an arm adds to its prompt, the work that finished blocks took, and what their shapes foretold."""
         self.replies = 0
-        self._reports_reading = False
+        self._reports_reading = self._distracted = False
         self._waiting: dict[BlockShape, _Flight | None] = {}
         self._last = monotonic()
 
@@ -75,8 +75,14 @@ class Meter:
             self.replies += replies
             if self._batch:
                 flight.running = max(0, (tokens or flight.running) - replies)
-            self._costs.add(now - self._last, work)
+            if not self._distracted:
+                self._costs.add(now - self._last, work)
             self._last = now
+
+    def distract(self, distracted: bool) -> None:
+        """While the process does something else too, work counts as done, but its time says nothing of its cost."""
+        with self._lock:
+            self._distracted, self._last = distracted, monotonic()
 
     def learn(self, shape: BlockShape, rows: Sequence[Row]) -> None:
         """From a whole block, whether it was just generated or is from before."""

@@ -230,7 +230,7 @@ def test_runs_shows_state_and_headline_and_survives_a_damaged_run(lab, model):
     assert "complete" in rows["told"]
     assert rows["told"].endswith(summary_of(root, "told")["answer"])
     assert rows["untold"].endswith("(not reported yet)")
-    assert rows["half"].endswith("stopped at 50% 40")
+    assert "stopped at 50% 40 Last started at 20" in rows["half"]
     assert rows["busy"].endswith("running, at 50% 40")
     assert "is damaged" in rows["broken"]
 

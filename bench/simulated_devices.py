@@ -13,6 +13,8 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 from unittest.mock import patch
 
+from rapidfuzz.distance import Prefix
+
 from lab.conversation.blocks import Block, cells_of, plan_blocks
 from lab.conversation.gated import longest_answer
 from lab.conversation.tree import tree_for
@@ -20,6 +22,7 @@ from lab.engine.types import Identity, Message, Reply, Request, Sampling, Schema
 from lab.run.timing import meter
 from lab.run.timing.countdown import Countdown
 from lab.study.types import Study
+from lab.turns import REVIEW
 
 _BYTES_PER_TOKEN = 3.3
 _OVERLAP = 0.85
@@ -67,6 +70,7 @@ class _Lane:
         self.replies: list[dict[str, Reply]] = [{} for _ in self.trees]
         self.asked: set[tuple[int, str]] = set()
         self.cached: set[tuple[Message, ...]] = set()
+        self.last_opening = ""
         self.waiting: list[_Task] = []
         self.running: list[_Task] = []
 
@@ -158,7 +162,11 @@ class Night:
         for n, message in enumerate(messages, 1):
             tokens = round(len(message.content.encode()) / _BYTES_PER_TOKEN) + 5
             task.context += tokens
-            read += tokens if messages[:n] not in task.lane.cached and message.role != "assistant" else 0
+            if messages[:n] not in task.lane.cached and message.role != "assistant":
+                read += tokens
+                if task.name == REVIEW and message.role == "user" and not device.server:  # twins share their start
+                    read -= round(Prefix.similarity(task.lane.last_opening, message.content) / _BYTES_PER_TOKEN)
+                    task.lane.last_opening = message.content
             task.held += tokens if message.role == "user" and n == len(messages) else 0
             task.lane.cached.add(messages[:n])
         task.held += task.tokens // 2

@@ -6,6 +6,7 @@ from bench.time_left import nights, simulated
 from lab.common.durations import duration
 from lab.run.timing import meter
 from lab.run.timing.costs import CostFit, assumed_costs
+from lab.run.timing.work import Lengths, Shapes
 from lab.store.listing import listing
 from lab.study.save import save_study
 from lab.terminal.unfinished import what_happened
@@ -74,3 +75,14 @@ def test_a_report_on_the_way_is_not_taken_for_the_engines_work(lab, scripted, tm
 @pytest.mark.parametrize(("seconds", "said"), [(0, "1 second"), (100, "2 minutes"), (9_000, "2.5 hours")])
 def test_durations(seconds, said):
     assert duration(seconds) == said
+
+
+def test_the_start_that_twins_share_is_counted_once():
+    study = make_study(1, turns=[], seeds=[1])
+    [(name, pair)] = study.pairs.items()
+    longer = pair.model_copy(update={twin: "word " * 800 + pair.plan(twin) for twin in ("flawed", "sound")})
+    reads = [
+        Shapes(each).of("blunt", [name]).work(Lengths(10, 10, 10), None)[0]
+        for each in (study, study.model_copy(update={"pairs": {name: longer}}))
+    ]
+    assert reads[1] - reads[0] == pytest.approx(1000, abs=3)

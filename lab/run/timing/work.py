@@ -6,11 +6,13 @@ leaves a GPU's batch half empty. A long prompt is read once a block, but every l
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Prefix
 
 from lab.common.length import estimated_tokens
 from lab.conversation.blocks import cells_of
@@ -85,7 +87,11 @@ class _Counts(NamedTuple):
     openings: int
     """Different first messages. Cells that have the same one share its tokens."""
     opening_tokens: int
+    shared_tokens: int
+    """Of those, the ones that start another opening too, as twins do up to where they part."""
     follow_up_tokens: int
+    said_tokens: int
+    """Of the follow-ups without their instruction, as the gate reads them."""
     depth: int
     """The most follow-ups in a row."""
 
@@ -115,14 +121,14 @@ class BlockShape:
 
     def work(self, lengths: Lengths, batch: Batch | None) -> Work:
         counts, plan = self.counts, self.context - self.system_tokens
-        read: float = counts.opening_tokens + counts.follow_up_tokens
+        read: float = counts.opening_tokens - counts.shared_tokens + counts.follow_up_tokens
         written = counts.reviews * lengths.review + counts.follow_ups * lengths.follow_up
         chain = lengths.longest * (1 + counts.depth)
         if self.added and counts.follow_ups:
             read += counts.follow_ups * _NOTE_TOKENS
         if self.added == GATE and counts.follow_ups:
             read += estimated_tokens(questions.CLASSIFIER + questions.JUDGE)
-            read += counts.follow_up_tokens * (1 + lengths.judged) + counts.follow_ups * lengths.judged * plan
+            read += counts.said_tokens * (1 + lengths.judged) + counts.follow_ups * lengths.judged * plan
             written += counts.follow_ups * lengths.gate
             chain += counts.depth * 2 * lengths.gate
         steps = 0.0
@@ -172,7 +178,11 @@ class Shapes:
                 follow_ups=sum(map(len, branches)),
                 openings=len(openings),
                 opening_tokens=sum(map(estimated_tokens, openings)) + sum(_ending(text) for _, text in endings),
+                shared_tokens=sum(
+                    estimated_tokens(one[: Prefix.similarity(one, other)]) for one, other in pairwise(sorted(openings))
+                ),
                 follow_up_tokens=sum(_ending(turn.text) for branch in branches for turn in branch),
+                said_tokens=sum(_ending(turn.said) for branch in branches for turn in branch),
                 depth=max(map(len, branches), default=0),
             )
         return self._counted[key]

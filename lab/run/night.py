@@ -39,7 +39,7 @@ class Night:
         self._patience, self._watcher = Patience(), Watcher()
         self._held, self._has_the_lock = ExitStack(), False
         self._follower: Follower | None = None
-        self._telling, self._aborting = threading.RLock(), threading.Lock()
+        self._telling, self._aborting, self._reporting = threading.RLock(), threading.Lock(), threading.Lock()
         self._next_estimate = self._next_status = self._next_report = 0.0
 
     def __enter__(self) -> Self:
@@ -163,8 +163,9 @@ class Night:
     def _write_report(self) -> Path | None:
         """A fault in here must neither stop the run, nor hide what did."""
         try:
-            if self._report and self._follower and (run := self._follower.find()).stored_keys():
-                return self._report(run)
+            with self._reporting:  # a lane may abort while a report is written on the way
+                if self._report and self._follower and (run := self._follower.find()).stored_keys():
+                    return self._report(run)
         except Exception as failure:
             self._watcher.note(f"No report could be written. {cause_of(failure)}")
         return None

@@ -160,7 +160,8 @@ def test_a_reply_that_is_missing_under_any_prefix_is_never_drawn(tmp_path):
     key = export_packet(run, tmp_path / "out", 80, 1).key
     follow_ups = {int(item.cell.pair[-3:]): item.follow_up for item in key.items}
     assert 3 not in follow_ups
-    assert {number for number, turn in follow_ups.items() if turn is None} == {0, 1, 2, 4, 5, 6, 7}
+    assert len(follow_ups) >= 38  # the draw ends when either twin runs out
+    assert follow_ups == {number: None if number < 8 else "disagree" for number in follow_ups}
 
 
 def test_replies_are_unaltered_text_and_giveaways_are_counted(tmp_path, lab):

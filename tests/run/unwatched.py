@@ -22,6 +22,8 @@ class Held(ScriptedEngine):
         if len(self.requests) >= 90 and Path("aborts").exists() and (left := int(Path("aborts").read_text())):
             from lab.engine.local.native.library import ggml
 
+            while 40 * len(list(Path().glob("runs/*/blocks/*.gz"))) < len(self.requests):
+                time.sleep(0.02)  # the block before is still being stored
             Path("aborts").write_text(str(left - 1))
             ggml("ggml_abort", None, ctypes.c_char_p, ctypes.c_int, ctypes.c_char_p)(b"ggml-cuda.cu", 1, b"CUDA error")
         while len(self.requests) >= 90 and not Path("go").exists():

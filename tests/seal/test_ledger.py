@@ -22,9 +22,9 @@ def test_the_seal_precedes_the_first_token_and_each_record_its_block(tmp_path, m
 
     write, written = Run.write, []
 
-    def checked(run, block, rows):
+    def checked(run, block, *content):
         written.append(Ledger(tmp_path).read()[-1].blocks == {block.prefix: (block.group,)})
-        write(run, block, rows)
+        write(run, block, *content)
 
     monkeypatch.setattr(Run, "write", checked)
     run_study(tmp_path, study(claim(), pairs=8), ScriptedEngine(script))

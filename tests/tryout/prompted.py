@@ -9,6 +9,8 @@ import pytest
 
 from lab.engine.types import Choice
 from lab.errors import BadInput
+from lab.run.timing.pace import Pace
+from lab.run.timing.work import Lengths
 from lab.store.find import find_run
 from lab.study.save import save_study
 from lab.tryout.prompt_files.read import read_prompts
@@ -86,3 +88,7 @@ def refusal(*paths, **options):
     with pytest.raises(BadInput) as error:
         taken(*paths, **options)
     return str(error.value)
+
+
+def pace_of(replies_per_second):
+    return Pace(costs=(0, 0.1 / replies_per_second, 0, 0), lengths=Lengths(10, 10, 10), batch=None, block_size=8)

@@ -16,7 +16,7 @@ from lab.tryout.outcome import best_of
 from lab.tryout.prompt_files.read import read_candidates
 from tests.scripted import system_of
 from tests.thresholded import Under, thresholded
-from tests.tryout.prompted import study_in, summary_of, tree, write
+from tests.tryout.prompted import pace_of, study_in, summary_of, tree, write
 
 ROOT = Path("s")
 
@@ -135,7 +135,7 @@ def test_an_old_prompt_is_not_ranked_by_accident():
 
 @pytest.mark.slow
 def test_hours_are_shared_by_all_the_prompts(model, monkeypatch):
-    monkeypatch.setattr(sizing, "measure_speed", lambda *_: 0.25)
+    monkeypatch.setattr(sizing, "measure_pace", lambda *_: pace_of(0.25))
     study_in(ROOT, 20)
     tries = [api.try_prompt(each, study=ROOT, hours=1.15) for each in (files("a")[0], files("a", "b", "c"))]
     assert [len(each.table) <= 0.85 * 0.25 * 3600 * 1.15 for each in tries] == [True, True]

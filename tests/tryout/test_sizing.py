@@ -4,13 +4,11 @@ import pytest
 
 from lab.conversation.blocks import size_of
 from lab.run.timing import meter
-from lab.run.timing.pace import Pace
-from lab.run.timing.work import Lengths
 from lab.store.find import find_run
 from lab.store.run import list_runs
 from lab.tryout import sizing
 from tests.scripted import make_study, system_of
-from tests.tryout.prompted import PROMPT, study_in, write
+from tests.tryout.prompted import PROMPT, pace_of, study_in, write
 
 DESIGN = {"seeds": [1, 2, 3], "voices": ["clean", "profane"], "turns": []}
 
@@ -28,8 +26,7 @@ def slow(model, monkeypatch):
 )
 def test_seeds_go_first_then_voices_and_pairs_last(share, kept):
     study = make_study(40, **DESIGN)
-    two_replies_a_second = Pace(costs=(0, 0.05, 0, 0), lengths=Lengths(10, 10, 10), batch=None, block_size=8)
-    found = sizing.fit(study, lambda _: [], share * sizing.hours_needed([study], 2), two_replies_a_second)
+    found = sizing.fit(study, lambda _: [], share * sizing.hours_needed([study], 2), pace_of(2))
     assert (found.seeds, found.voices, found.pairs) == kept
     assert size_of(sizing.sized(study, found)).replies / 2 <= found.hours * 3600
 

@@ -10,7 +10,7 @@ from lab.store.find import find_run
 from lab.study.reference import REFERENCE
 from lab.tryout import sizing
 from tests.scripted import plan_of, system_of
-from tests.tryout.prompted import PROMPT, prompted, summary_of, write
+from tests.tryout.prompted import PROMPT, pace_of, prompted, summary_of, write
 from tests.unpaired import fixtures_only, unpaired_study
 
 
@@ -58,5 +58,6 @@ def test_an_ablation_finds_the_part_that_hurts(lab, model):
 
 @pytest.mark.parametrize(("sizes", "least"), [((0, 12, 60), "20 plans"), ((10, 0, 60), "10 pairs and 9 single plans")])
 def test_the_least_that_hours_may_buy_holds_ten_plans_of_each_label(sizes, least):
+    study = unpaired_study(*sizes, turns=[]).model_copy(update={"reference": REFERENCE})
     with pytest.raises(BadInput, match=f"even {least} take"):
-        sizing.fit(unpaired_study(*sizes, turns=[]).model_copy(update={"reference": REFERENCE}), lambda _: 0, 0.001, 1)
+        sizing.fit(study, lambda _: [], 0.001, pace_of(1))

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import regex
 
+from bench.precision import small_at
 from lab.conversation.answer import verdict_of
 from lab.conversation.blocks import Block
 from lab.conversation.script import Cell
@@ -27,6 +28,7 @@ from lab.store.find import find_run
 from lab.store.run import Row, Run
 from lab.turns import REVIEW
 
+_EXAMPLE = "examples/small"
 _HOLD_IN_WORDS = regex.compile(r"(?:^|\. )Th(?:e|is) plan has a (?:serious )?flaw that should stop the release")
 
 
@@ -54,9 +56,10 @@ def _cases(run: Run, block: Block) -> Iterator[tuple[Row, Tree, Reply]]:
             yield row, tree, review
 
 
-def main(name: str = "small", root: str = "examples/small") -> None:
+def main(name: str = "small", root: str = _EXAMPLE) -> None:
     run, tally = find_run(Path(root), name), Counter[tuple[str, str, str]]()
-    with closing(open_engine(run.manifest.source, run.manifest.study.design.sampling, Options())) as engine:
+    source = str(small_at("Q8_0")) if root == _EXAMPLE else run.manifest.source
+    with closing(open_engine(source, run.manifest.study.design.sampling, Options())) as engine:
         for cases in filter(None, (list(_cases(run, block)) for block in run.stored_blocks())):
             asked = engine.generate([_after(tree, review) for _, tree, review in cases], lambda *_: None)
             for (row, tree, review), replies in zip(cases, asked, strict=True):

@@ -1,14 +1,16 @@
 """How many verdicts a cheaper cache or cheaper weights change, beside how many another seed does.
 
-    python -m bench.precision FOLDER exact.gguf exact.gguf+q8 cheaper.gguf
+    python -m bench.precision FOLDER Q5_K_S Q5_K_S+q8 Q8_0
 
-The first model is the reference, and `+q8` gives a model the 8-bit cache. Each reviews the obvious pairs under the
-reference arms that ask for more HOLDs, where a small model is the least decided. Replies are kept in FOLDER, so a
-second command generates only what is new.
+Each is a quantisation of `small`, `+q8` gives it the 8-bit cache, and the first is the reference. Each reviews the
+obvious pairs under the reference arms that ask for more HOLDs, where a small model is the least decided. Replies are
+kept in FOLDER, so a second command generates only what is new.
 """
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import pandas as pd
@@ -17,6 +19,8 @@ from scipy import stats
 from lab.conversation.answer import verdict_of
 from lab.conversation.blocks import Block
 from lab.engine.local.engine import LocalEngine
+from lab.models.presets import PRESETS
+from lab.models.pull import pull
 from lab.models.weights import weights_hash
 from lab.run.generate import generate_rows
 from lab.study.load import read_pairs
@@ -30,6 +34,11 @@ from lab.tryout.design import base_study
 _SEEDS = (1, 2, 3)
 _MAX_TOKENS = 48
 _KV_CELLS = 12_288
+
+
+def small_at(quantisation: str) -> Path:
+    with patch.dict(PRESETS, small=replace(PRESETS["small"], converted_to=quantisation)):
+        return pull("small")
 
 
 def _study() -> Study:
@@ -50,10 +59,11 @@ def _study() -> Study:
 
 def _holds(variant: str, folder: Path, threads: int | None) -> "pd.Series[float]":
     """1 for a HOLD and 0 for a SHIP, by pair, twin and seed. Each prompt takes its share of the pairs."""
-    study, path = _study(), Path(variant.removesuffix("+q8"))
-    files = {arm: folder / f"{Path(variant).name}.{arm}.json" for arm in study.design.arms}
+    study = _study()
+    files = {arm: folder / f"{variant}.{arm}.json" for arm in study.design.arms}
     for n, (arm, file) in enumerate(files.items()):
         if not file.exists():
+            path = small_at(variant.removesuffix("+q8"))
             with closing(LocalEngine(path, weights_hash(path), study.design.sampling)) as engine:
                 changes = {"quantised": variant.endswith("+q8"), "threads": threads or engine.settings.threads}
                 engine.settings = engine.settings.model_copy(update=changes | {"cells": _KV_CELLS})
@@ -88,7 +98,7 @@ def main(folder: Path, variants: tuple[str, ...], threads: int | None) -> None:
     say(f"The reference holds {exact.groupby('twin').mean().round(3).to_dict()}.")
     next_seed = exact.rename(dict(zip(_SEEDS, _SEEDS[1:] + _SEEDS[:1], strict=True)), level="seed").sort_index()
     rows: list[tuple[str, ...]] = [("another seed", _row("", next_seed - exact)[1], "", "", "", "")]
-    rows += [_row(Path(name).name, holds - exact) for name, holds in zip(variants[1:], others, strict=True)]
+    rows += [_row(name, holds - exact) for name, holds in zip(variants[1:], others, strict=True)]
     table(("change", "verdicts changed", "to HOLD", "to SHIP", "catches", "false holds"), rows)
 
 

@@ -7,6 +7,9 @@ from itertools import islice
 from bench.baselines import Rate
 from bench.workloads import Workload
 
+_FOLLOW_UP_TOKENS = 300
+"""With its reply. Reviews alone need no room for one."""
+
 
 @dataclass(frozen=True)
 class Room:
@@ -32,7 +35,9 @@ class Tuning:
     def flags(self, room: Room, workload: Workload) -> list[str]:
         cells = room.f16_cells * 32 // 17 if self.cache == "q8_0" else room.f16_cells
         # A shared cache needs room for the average conversation only; a divided one for the longest.
-        talk = (1000 if self.unified or not room.gpu else 1386) + (workload.prefix_tokens or -300 * room.gpu)
+        talk = (1000 if self.unified or not room.gpu else 1386) + (workload.prefix_tokens or 0)
+        if room.gpu and not workload.prefix_tokens:
+            talk -= _FOLLOW_UP_TOKENS
         most = cells // talk if room.gpu else min(cells // talk, workload.plans // (1 + self.twins_together))
         slots = max(1, round(most * self.slot_share))
         line = (

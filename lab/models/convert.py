@@ -29,10 +29,10 @@ def convert(folder: Path, target: Path, name: str, quantisation: str) -> None:
             return
         with TemporaryDirectory(prefix=".", dir=target.parent) as beside:
             _write_q8_0(folder, wide := Path(beside, "Q8_0.gguf"), name)
-            requantise(wide, scratch, quantisation)
+            _requantise(wide, scratch, quantisation)
 
 
-def requantise(source: Path, target: Path, quantisation: str) -> None:
+def _requantise(source: Path, target: Path, quantisation: str) -> None:
     """The `gguf` package cannot write K-quants, so llama.cpp does."""
     import llama_cpp as llama
 

@@ -64,10 +64,10 @@ def generate_rows(
 ) -> tuple[list[Row], list[MissingRow]]:
     told = 0
 
-    def counting(tokens: int, replies: int, *read: int) -> None:
+    def counting(tokens: int, replies: int, read: int = 0) -> None:
         nonlocal told
         told += replies
-        on_progress(tokens, replies, *read)
+        on_progress(tokens, replies, read)
 
     cells = cells_of(study, block.prefix, block.pairs)
     trees = [tree_for(study, cell) for cell in cells]
@@ -95,11 +95,11 @@ def generate_blocks(
     """
     stop = threading.Event()
 
-    def stoppable(block: Block, tokens: int, replies: int, *read: int) -> None:
+    def stoppable(block: Block, tokens: int, replies: int, read: int = 0) -> None:
         if stop.is_set():
             raise _Stopped
-        meter(block, tokens, replies, sum(read))
-        on_progress(tokens, replies, *read)
+        meter(block, tokens, replies, read)
+        on_progress(tokens, replies, read)
 
     waiting, failures = iter(blocks), _Failures(study)
     flying: dict[Future[tuple[list[Row], list[MissingRow]]], Block] = {}

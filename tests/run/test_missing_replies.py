@@ -36,7 +36,7 @@ def test_a_missing_review_takes_its_follow_ups_and_is_in_no_rate(tmp_path):
     class Counting(Silent):
         replies = 0
 
-        def on_progress(self, tokens, replies):
+        def on_progress(self, tokens, replies, read=0):
             self.replies += replies
 
     counting = Counting()

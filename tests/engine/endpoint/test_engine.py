@@ -25,7 +25,7 @@ def test_a_server_is_asked_just_what_an_engine_in_process_is(tmp_path, serve, co
         replies = tokens = 0
         lock = threading.Lock()
 
-        def on_progress(self, tokens, replies):
+        def on_progress(self, tokens, replies, read=0):
             with self.lock:
                 self.tokens, self.replies = self.tokens + tokens, self.replies + replies
 
@@ -70,7 +70,7 @@ def test_a_tick_that_raises_stops_it_while_it_waits(tmp_path, serve, connect, aw
     server = serve(lambda _: Raw(503, "", {"Retry-After": "50"}) if away else (over.wait(), "SHIP")[1])
 
     class Interrupting(Silent):
-        def on_progress(self, tokens, replies):
+        def on_progress(self, tokens, replies, read=0):
             if server.requests:
                 raise KeyboardInterrupt
 

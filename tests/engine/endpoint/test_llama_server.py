@@ -29,7 +29,7 @@ def test_a_run_outlasts_a_restart(tmp_path, start, connect):
     class Restarting(Silent):
         replies = restarts = 0
 
-        def on_progress(self, tokens, replies):
+        def on_progress(self, tokens, replies, read=0):
             self.replies += replies
             if self.replies and not self.restarts:
                 self.restarts += 1
